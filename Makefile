@@ -1,0 +1,52 @@
+# Targets: all check install uninstall clean, setup demo bench stress dist lint.
+# Each part of the tree adds its own rules in a file named rules.mk.
+
+VERSION := 0.1.0
+
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+CXXFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+
+# WERROR=1 makes warnings fatal. SANITIZE=address,undefined (with a BUILD of
+# its own) instruments the tools and test suites, never the library or fixtures.
+WARNINGS := -Wall -Wextra -Wshadow -Wundef -Wformat=2 -Wvla -Wwrite-strings \
+	$(if $(WERROR),-Werror)
+C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
+SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
+BASE_CPPFLAGS := -I. -Iinclude -D_GNU_SOURCE -DSAMPLER_VERSION='"$(VERSION)"'
+
+# Looked up on first use, because `make setup` may have to install them first.
+package_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
+package_libs = $(shell $(PKG_CONFIG) --libs $(1))
+TOOL_PACKAGES := glib-2.0 gio-2.0 libdw libelf jansson zlib
+TOOL_CFLAGS = $(eval TOOL_CFLAGS := $(call package_cflags,$(TOOL_PACKAGES)))$(TOOL_CFLAGS)
+TOOL_LIBS = -Wl,--as-needed $(call package_libs,$(TOOL_PACKAGES)) -liberty -lm
+
+sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))
+objects_of = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
+
+# V=1 shows the commands.
+say = $(if $(V),,@printf '  %-4s %s\n' '$(1)' '$@';) mkdir -p $(@D);
+COMPILE = $(call say,CC) $(CC) -std=gnu11 $(BASE_CPPFLAGS) $(CPPFLAGS) \
+	$(C_WARNINGS) -MMD -MP
+LINK = $(call say,LD) $(CC) $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS) -o $@
+
+.DELETE_ON_ERROR:
+.SECONDARY:
+.PHONY: all clean
+all:
+
+include mk/packages.mk
+
+$(BUILD)/obj/%.o: %.c | build-packages
+	$(COMPILE) $(TOOL_CFLAGS) $(CFLAGS) $(SANITIZE_FLAGS) -c -o $@ $<
+
+include $(sort $(shell find libsampler run report examples tests -name rules.mk 2>/dev/null))
+include $(filter-out mk/packages.mk,$(sort $(wildcard mk/*.mk)))
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD) -name '*.d' -type f 2>/dev/null)

@@ -1,0 +1,271 @@
+/* The samples file, defined once for writer and reader; see sampler-samples(5).
+ *
+ * A file is a sequence of chunks and nothing else, so files can be joined with
+ * cat and many processes can append to one. A chunk is a header and a run of
+ * records. A record is its type, its size in bytes, and its fields. Readers
+ * skip unknown types, ignore extra fields and read missing ones as zero.
+ *
+ * Every number in a record is an unsigned LEB128 varint, unless it is marked
+ * "signed" (zigzag first). Text is a length and that many bytes, in no
+ * particular encoding. A "place" is two numbers: a module and an address.
+ *
+ * Signal-safe: everything here. */
+#ifndef SAMPLER_FORMAT_H
+#define SAMPLER_FORMAT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#define FORMAT_MAGIC "\x89SMP"
+#define FORMAT_MAGIC_SIZE 4
+#define FORMAT_VERSION 1
+#define FORMAT_MAX_PAYLOAD (16u << 20)
+#define FORMAT_MAX_DEPTH 1024
+#define FORMAT_MAX_ZONE_DEPTH 64
+#define FORMAT_MAX_VARINT 10
+
+/* Little-endian, and not aligned in the file. */
+struct chunk_header {
+	char magic[FORMAT_MAGIC_SIZE];
+	uint32_t version;
+	uint32_t payload_size;
+	uint32_t checksum;
+	/* A random number for one process image; fork, exec and rotation each
+	 * begin another. Thread, module and name ids belong to their stream.
+	 * Records that tools add, which belong to no process, have stream 0. */
+	uint64_t stream;
+};
+
+enum record_type {
+	/* First in a file, in a chunk of its own: a random file id, by which
+	 * a run's later processes recognise the file. Readers skip it. */
+	RECORD_FILE = 1,
+
+	/* First in a stream: run id, enum process_flag bits, pid, parent pid,
+	 * the run's start in ns since 1970, this stream's start in ns since
+	 * the run's, enum sample_clock, enum sample_timer as asked for, the
+	 * period asked for in ns, the kernel's tick in ns, host (text), rank
+	 * plus one (0: none), argument count, arguments (text each). */
+	RECORD_PROCESS = 2,
+
+	/* Totals since the stream's start; the latest holds: time in ns since
+	 * the run's start, ns that the process used by the run's clock, ns that
+	 * its reaped children used, ns of its own use that passed while
+	 * sampling was stopped, samples lost, enum process_end.
+	 * Under the wall clock, use is the sum of its threads' lifetimes. */
+	RECORD_USAGE = 3,
+
+	/* The latest for an id holds, and may follow the thread's samples:
+	 * id, kernel thread id, ns that it has used while sampled (0: not
+	 * known), name (text). Ids are never reused. */
+	RECORD_THREAD = 4,
+
+	/* Comes before any use of its id: id (from 1), enum module_flag bits,
+	 * load bias, lowest address, end address, build ID (text, raw bytes),
+	 * path (text), file size, file mtime in ns. Size and mtime are 0 where
+	 * there is a build ID. Addresses, here and in places, are the ELF
+	 * file's own. Module 0 is code outside any module, such as JIT code;
+	 * its addresses are the process's. */
+	RECORD_MODULE = 5,
+
+	/* A head (see sample_head()); thread id; signed time in µs since the
+	 * chunk's previous sample, or since the run's start for its first;
+	 * weight in ns, or in bytes for SAMPLE_ALLOCATION; with
+	 * SAMPLE_LABELLED, a bucket id, a zone count and the zone ids,
+	 * outermost first; the number of outermost frames shared with this
+	 * thread's previous sample in this chunk; the number of further frames;
+	 * those frames, outermost first.
+	 *
+	 * A frame is one number N. If N is odd, a module id follows and the
+	 * address is N >> 1. If even, the module is that of the frame before it
+	 * in the stack, and N >> 1 is the signed distance from that frame.
+	 * A caller's address is its return address less one: inside the call. */
+	RECORD_SAMPLE = 6,
+
+	/* Something that the user should know, as one sentence (text). */
+	RECORD_NOTE = 7,
+
+	/* sampler_reset(): this stream's earlier samples and counts are void,
+	 * and its use so far counts as stopped in later RECORD_USAGEs. */
+	RECORD_RESET = 8,
+
+	/* enum name_kind, id (from 1), name (text). It may follow uses of the
+	 * id, and ids may share a name. Bucket 0 is "Other". */
+	RECORD_NAME = 9,
+
+	/* Counts. Each record adds to those before it. */
+
+	/* Repeated: a place inside the call instruction, a place inside the
+	 * called function, calls. */
+	RECORD_CALLS = 10,
+	/* enum block_style, module id, then repeated: address, executions. */
+	RECORD_BLOCKS = 11,
+	/* Repeated: zone id, times entered. */
+	RECORD_ZONE_CALLS = 12,
+	/* Unit name (text), then repeated: counter name (text), value. */
+	RECORD_COUNTERS = 13,
+
+	/* Stream 0, from sampler-run: run id, user ns and system ns of the
+	 * whole process tree as wait4 reports them, wait status. */
+	RECORD_RUN_END = 14,
+
+	/* Stream 0, from packing: the names and lines of sampled addresses. */
+	RECORD_SYMBOLS = 15,
+};
+
+enum process_flag {
+	/* The run's first process, or a program that it became by exec. */
+	PROCESS_ROOT = 1,
+	/* Continues the same process's previous stream, after a rotation. */
+	PROCESS_CONTINUED = 2,
+};
+
+enum process_end {
+	PROCESS_RUNNING,
+	PROCESS_EXITED,
+	PROCESS_EXECED,
+	PROCESS_ROTATED,
+};
+
+enum sample_clock { SAMPLE_CLOCK_CPU, SAMPLE_CLOCK_USER, SAMPLE_CLOCK_WALL };
+
+enum sample_timer {
+	SAMPLE_TIMER_AUTO,
+	SAMPLE_TIMER_ITIMER,
+	SAMPLE_TIMER_PRECISE,
+};
+
+enum module_flag {
+	MODULE_PROGRAM = 1,
+	MODULE_VDSO = 2,
+	MODULE_SAMPLER = 4,
+};
+
+enum sample_kind {
+	SAMPLE_RUNNING,
+	/* Wall clock only: blocked, or ready and waiting for a core. */
+	SAMPLE_BLOCKED,
+	SAMPLE_QUEUED,
+	SAMPLE_ALLOCATION,
+};
+
+/* Why the walk ended. Any cause but the first loses the outermost frames. */
+enum stack_end {
+	STACK_COMPLETE,
+	STACK_TOO_DEEP,
+	/* Code with neither unwind tables nor a usable frame pointer. */
+	STACK_NO_UNWIND_INFO,
+	/* Unwind tables that are malformed or lead nowhere. */
+	STACK_BAD_UNWIND_INFO,
+	STACK_UNREADABLE,
+	STACK_END_COUNT,
+};
+
+enum sample_flag {
+	/* The weight is one period, which is right on average, because no
+	 * earlier sample of the thread exists to measure from. Where a run's
+	 * weights exceed its measured time, these give way first. */
+	SAMPLE_ESTIMATED = 1 << 5,
+	SAMPLE_LABELLED = 1 << 6,
+	/* Taken by the precise timer, not by the scheduler's tick. */
+	SAMPLE_PRECISE = 1 << 7,
+};
+
+enum name_kind { NAME_ZONE, NAME_BUCKET };
+
+/* Which compiler's instrumentation gave the addresses of RECORD_BLOCKS. */
+enum block_style { BLOCKS_GCC, BLOCKS_CLANG };
+
+static inline unsigned int sample_head(enum sample_kind kind,
+				       enum stack_end end, unsigned int flags)
+{
+	return (unsigned int)kind | (unsigned int)end << 2 | flags;
+}
+
+static inline enum sample_kind sample_head_kind(uint64_t head)
+{
+	return (enum sample_kind)(head & 3);
+}
+
+static inline enum stack_end sample_head_end(uint64_t head)
+{
+	return (enum stack_end)(head >> 2 & 7);
+}
+
+static inline uint64_t zigzag_encode(int64_t value)
+{
+	return (uint64_t)value << 1 ^ (value < 0 ? UINT64_MAX : 0);
+}
+
+static inline int64_t zigzag_decode(uint64_t value)
+{
+	return (int64_t)(value >> 1 ^ (0 - (value & 1)));
+}
+
+/* Writes at most FORMAT_MAX_VARINT bytes and returns their end. */
+static inline uint8_t *varint_put(uint8_t *out, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*out++ = (uint8_t)(value | 0x80);
+	*out++ = (uint8_t)value;
+	return out;
+}
+
+/* Advances `*in`. Returns false if the number is cut short or too long. */
+static inline bool varint_get(const uint8_t **in, const uint8_t *end,
+			      uint64_t *value)
+{
+	*value = 0;
+	for (unsigned int shift = 0; shift < 64 && *in < end; shift += 7) {
+		uint8_t byte = *(*in)++;
+
+		*value |= (uint64_t)(byte & 0x7f) << shift;
+		if (byte < 0x80)
+			return true;
+	}
+	return false;
+}
+
+static inline uint64_t checksum_mix(uint64_t sum, uint64_t word)
+{
+	sum = (sum ^ word) * 0x9e3779b97f4a7c15;
+	return sum ^ sum >> 32;
+}
+
+/* Works a word at a time and needs no table, because the writer runs in a
+ * signal handler with cold caches. */
+static inline uint32_t chunk_checksum(uint64_t stream, const uint8_t *payload,
+				      size_t size)
+{
+	uint64_t sum = checksum_mix(checksum_mix(FORMAT_VERSION, size), stream);
+	uint64_t word;
+
+	for (; size >= sizeof(word); size -= sizeof(word)) {
+		memcpy(&word, payload, sizeof(word));
+		sum = checksum_mix(sum, word);
+		payload += sizeof(word);
+	}
+	for (word = 0; size > 0; size--)
+		word = word << 8 | payload[size - 1];
+	return (uint32_t)checksum_mix(sum, word);
+}
+
+/* Fills in the header at `chunk`, which the payload follows. */
+static inline void chunk_seal(uint8_t *chunk, uint64_t stream,
+			      size_t payload_size)
+{
+	struct chunk_header header = {
+		.version = FORMAT_VERSION,
+		.payload_size = (uint32_t)payload_size,
+		.checksum = chunk_checksum(stream, chunk + sizeof(header),
+					   payload_size),
+		.stream = stream,
+	};
+
+	memcpy(header.magic, FORMAT_MAGIC, sizeof(header.magic));
+	memcpy(chunk, &header, sizeof(header));
+}
+
+#endif

@@ -1,0 +1,24 @@
+#!/bin/bash
+# Runs the given Check suites and ends with one line of totals.
+set -u
+
+passed=0
+failed=0
+for suite in "$@"; do
+	output=$("$suite" 2>&1 </dev/null)
+	status=$?
+	printf '%s\n' "$output"
+	pattern='Checks: ([0-9]+), Failures: ([0-9]+), Errors: ([0-9]+)'
+	bad=0
+	if [[ $output =~ $pattern ]]; then
+		bad=$((BASH_REMATCH[2] + BASH_REMATCH[3]))
+		passed=$((passed + BASH_REMATCH[1] - bad))
+	fi
+	if ((status != 0 && bad == 0)); then
+		echo "$suite: ended with status $status"
+		bad=1
+	fi
+	failed=$((failed + bad))
+done
+echo "$passed passed, $failed failed"
+((failed == 0 && passed > 0))
