@@ -1,0 +1,28 @@
+/* Shorthand for GArray. */
+#ifndef REPORT_BASE_ARRAY_H
+#define REPORT_BASE_ARRAY_H
+
+#include <glib.h>
+#include <stdint.h>
+
+/* An array that clears the elements it grows by. */
+#define array_of(Type) g_array_new(FALSE, TRUE, sizeof(Type))
+
+/* Appends a copy of `*element` and returns its index. */
+static inline uint32_t array_add(GArray *array, const void *element)
+{
+	g_array_append_vals(array, element, 1);
+	return array->len - 1;
+}
+
+/* The array must not grow during the loop. */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define array_each(Type, item, array)                              \
+	for (Type *item = (Type *)(array)->data,                   \
+		  *item##_end = item ? item + (array)->len : NULL; \
+	     item != item##_end; item++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+#endif

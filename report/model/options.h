@@ -1,0 +1,56 @@
+/* What the user asked for; sampler-report(1) describes each option.
+ * Strings and lists are NULL where the option was not given. */
+#ifndef REPORT_MODEL_OPTIONS_H
+#define REPORT_MODEL_OPTIONS_H
+
+#include "report/model/profile.h"
+
+#define LIMIT_DEFAULT (-1)
+#define LIMIT_NONE 0
+
+enum annotate_at { ANNOTATE_AT_LINE, ANNOTATE_AT_FUNCTION };
+
+typedef struct {
+	char **inputs;
+	char *output;
+	enum metric metric;
+
+	/* Symbols. */
+	gboolean no_inline;
+	gboolean full_names;
+	gboolean debuginfod;
+	char **symbol_paths;
+	char *sysroot;
+
+	/* Filters, which are applied before a writer sees the profile. */
+	char **focus;
+	char **ignore;
+	char **threads;
+	char **pids;
+	char **zones;
+	char **buckets;
+	char *time;
+	gboolean own_code;
+
+	/* Tables. */
+	char *sort;
+	int limit;
+	gboolean inverted;
+	gboolean show_idle;
+
+	/* Annotated source. Each source path is "OLD=NEW", or a folder. */
+	char *annotate_source;
+	char **source_paths;
+	char *marker;
+	enum annotate_at annotate_at;
+
+	/* Comparison. The percentage is negative if there is no gate. */
+	char **diff_bases;
+	double fail_above;
+
+	/* Of the output: false and 0 unless it is a terminal. */
+	bool colour;
+	unsigned int width;
+} Options;
+
+#endif

@@ -1,0 +1,318 @@
+/* The one model that every view and exporter reads: symbolized, with its time
+ * already reconciled, and filtered before a writer sees it.
+ *
+ * Things refer to each other by index. The profile owns its strings, which
+ * are users' bytes, in no particular encoding: see report/text/escape.h. */
+#ifndef REPORT_MODEL_PROFILE_H
+#define REPORT_MODEL_PROFILE_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "report/base/pair_index.h"
+#include "report/symbols/symbols.h"
+#include "sampler_format.h"
+
+#define NO_ID UINT32_MAX
+/* The stack with no frames, and the zone path with no zones. */
+#define EMPTY_PATH 0
+
+#define UNSAMPLED_NAME "[unsampled]"
+
+/* What weights are in: nanoseconds or bytes. */
+enum metric { METRIC_TIME, METRIC_BYTES };
+
+/* One build of one binary, however many processes loaded it and wherever. */
+typedef struct {
+	/* The path's last part. */
+	const char *name;
+	const char *path;
+	/* In hex, or empty; then the size and mtime tell builds apart. */
+	const char *build_id;
+	uint64_t file_size;
+	uint64_t mtime_ns;
+	/* The ELF file's own addresses. */
+	uint64_t low;
+	uint64_t high;
+	/* enum module_flag bits. */
+	unsigned int flags;
+	/* Code outside any binary, which has a module for each process. */
+	bool anonymous;
+	/* A later run had another build at this path. */
+	bool superseded;
+	SymbolModule *symbols;
+	SymbolStatus status;
+} Module;
+
+typedef struct {
+	const char *path;
+	/* NO_ID, or the superseded module whose lines these are. They number
+	 * an older text than the one at `path`, which has an entry of its own. */
+	uint32_t old_build;
+} SourceFile;
+
+typedef struct {
+	/* Demangled, with parameters. Not unique: static functions share. */
+	const char *name;
+	/* Without parameters or template arguments. */
+	const char *short_name;
+	/* As the linker knows it. */
+	const char *system_name;
+	/* NO_ID for made-up rows, such as [unsampled]. */
+	uint32_t module;
+	/* Where it is defined; NO_ID and 0 if that is unknown. */
+	uint32_t file;
+	uint32_t line;
+	/* NULL for made-up rows. */
+	const SymbolFunction *symbol;
+} Function;
+
+/* An address has one frame for its real function, and then one for each
+ * function inlined there. A stack holds them all, in that order. */
+typedef struct {
+	/* In the function's module. A caller's is inside the call. */
+	uint64_t address;
+	uint32_t function;
+	/* The line being run; NO_ID and 0 if that is unknown. */
+	uint32_t file;
+	uint32_t line;
+	/* Inlined into the frame before it. */
+	bool inlined;
+	/* The file as this build saw it, or NULL. */
+	const SymbolSource *source;
+} Frame;
+
+/* Stacks form a tree: a stack is its leaf frame and the stack of its callers,
+ * whose index is always lower. Stacks may have no sample. */
+typedef struct {
+	uint32_t parent;
+	uint32_t frame;
+} Stack;
+
+/* Nested zones form a tree in the same way. */
+typedef struct {
+	uint32_t parent;
+	uint32_t zone;
+} ZonePath;
+
+/* What many samples have in common. */
+typedef struct {
+	uint32_t thread;
+	uint32_t bucket;
+	uint32_t zone_path;
+	/* enum sample_kind and enum stack_end. */
+	uint8_t kind;
+	uint8_t end;
+	/* SAMPLE_ESTIMATED and SAMPLE_PRECISE. */
+	uint8_t flags;
+	/* Not a real sample, but measured time that none accounts for. Its
+	 * stack is the one frame [unsampled]; it has no time, bucket or zones. */
+	bool unsampled;
+} Context;
+
+/* A thread's samples are in order of time; different threads' are mixed. The
+ * weights of all samples add up to the profile's total. */
+typedef struct {
+	/* Since Profile.start_ns. The weight was used up to this moment. */
+	uint64_t time_ns;
+	uint64_t weight;
+	/* Never EMPTY_PATH. */
+	uint32_t stack;
+	uint32_t context;
+} Sample;
+
+/* A thread or process with id 0, called [unsampled], stands for those that
+ * used measured time and left no record of their own. */
+typedef struct {
+	const char *name;
+	uint32_t tid;
+	uint32_t process;
+} Thread;
+
+/* One pid, through all its execs and rotations. */
+typedef struct {
+	/* The program that used most of its time, and that command line. */
+	const char *name;
+	const char *command;
+	const char *host;
+	uint32_t pid;
+	uint32_t parent_pid;
+	/* MPI or Slurm rank, or -1. */
+	int64_t rank;
+	uint32_t run;
+	/* Since Profile.start_ns. */
+	uint64_t start_ns;
+	uint64_t end_ns;
+	uint64_t lost_samples;
+} Process;
+
+/* One start of a process tree. */
+typedef struct {
+	const char *command;
+	/* Since 1970. */
+	uint64_t start_ns;
+} Run;
+
+/* Exact counts belong to a process, so one key may have several entries, which
+ * add up. */
+typedef struct {
+	uint64_t count;
+	/* Frames: the innermost at the call, and the called function's. */
+	uint32_t caller;
+	uint32_t callee;
+	uint32_t process;
+} CallCount;
+
+typedef struct {
+	uint64_t count;
+	uint64_t address;
+	uint32_t module;
+	uint32_t process;
+	enum block_style style;
+} BlockCount;
+
+/* Derived from the blocks. A line's entries, one for each function and module
+ * that has code on it, add up. Code that never ran has entries with count 0. */
+typedef struct {
+	uint64_t count;
+	uint32_t function;
+	uint32_t file;
+	uint32_t line;
+	/* The function starts here, so this also counts its calls. */
+	bool is_entry;
+	const SymbolSource *source;
+} LineCount;
+
+typedef struct {
+	uint64_t count;
+	uint32_t zone;
+	uint32_t process;
+} ZoneCount;
+
+typedef struct {
+	const char *unit;
+	const char *name;
+	uint64_t value;
+	/* NO_ID for one from a firmprof file. */
+	uint32_t process;
+} Counter;
+
+typedef struct {
+	/* Since 1970. */
+	uint64_t start_ns;
+	enum sample_clock clock;
+	enum metric metric;
+	/* The period asked for and the kernel's tick, in the first run. */
+	uint64_t period_ns;
+	uint64_t tick_ns;
+
+	GArray *modules; /* Module */
+	GArray *files; /* SourceFile */
+	GArray *functions; /* Function */
+	GArray *frames; /* Frame */
+	GArray *stacks; /* Stack */
+	GArray *zones; /* const char *, each name once */
+	GArray *zone_paths; /* ZonePath */
+	GArray *buckets; /* const char *, each name once; 0 is "Other" */
+	GArray *contexts; /* Context */
+	GArray *samples; /* Sample */
+	GArray *threads; /* Thread */
+	GArray *processes; /* Process */
+	GArray *runs; /* Run */
+
+	GArray *calls; /* CallCount */
+	GArray *blocks; /* BlockCount */
+	GArray *line_counts; /* LineCount */
+	GArray *zone_counts; /* ZoneCount */
+	GArray *counters; /* Counter */
+
+	/* const char *: sentences for the health summary, each once. */
+	GArray *notes;
+	/* Bytes of the files that were damaged, and so skipped. */
+	uint64_t skipped_bytes;
+	/* A filter chose among samples in a way that counts cannot follow, so
+	 * time must not be divided by calls. */
+	bool counts_unfiltered;
+	/* The weight that filters removed, and the part of it that is
+	 * unsampled time which might have matched them. */
+	uint64_t filtered_weight;
+	uint64_t unplaced_weight;
+
+	/* Owned, with the names and sources that it gave. */
+	Symbolizer *symbolizer;
+
+	/* Private. */
+	PairIndex function_index;
+	GStringChunk *strings;
+	GHashTable *made_up_frames;
+	GHashTable *noted;
+	PairIndex file_index;
+	PairIndex stack_index;
+} Profile;
+
+#define PROFILE_ACCESSOR(Type, name, array)                        \
+	static inline Type *profile_##name(const Profile *profile, \
+					   uint32_t id)            \
+	{                                                          \
+		return &g_array_index(profile->array, Type, id);   \
+	}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+PROFILE_ACCESSOR(Module, module, modules)
+PROFILE_ACCESSOR(SourceFile, file, files)
+PROFILE_ACCESSOR(Function, function, functions)
+PROFILE_ACCESSOR(Frame, frame, frames)
+PROFILE_ACCESSOR(Stack, stack, stacks)
+PROFILE_ACCESSOR(ZonePath, zone_path, zone_paths)
+PROFILE_ACCESSOR(Context, context, contexts)
+PROFILE_ACCESSOR(Sample, sample, samples)
+PROFILE_ACCESSOR(Thread, thread, threads)
+PROFILE_ACCESSOR(Process, process, processes)
+PROFILE_ACCESSOR(Run, run, runs)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+static inline const char *profile_zone(const Profile *profile, uint32_t id)
+{
+	return g_array_index(profile->zones, const char *, id);
+}
+
+static inline const char *profile_bucket(const Profile *profile, uint32_t id)
+{
+	return g_array_index(profile->buckets, const char *, id);
+}
+
+/* The leaf of a stack that is not empty. */
+static inline Frame *profile_leaf(const Profile *profile, uint32_t stack)
+{
+	return profile_frame(profile, profile_stack(profile, stack)->frame);
+}
+
+Profile *profile_create(void);
+void profile_destroy(Profile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_destroy)
+
+/* The profile's copy of `text`. Equal strings get the same pointer. */
+const char *profile_intern(Profile *profile, const char *text);
+
+/* These return the index of what they find or add. */
+
+/* The file as `module` knew it; NO_ID if `source` is NULL. */
+uint32_t profile_add_file(Profile *profile, const SymbolSource *source,
+			  uint32_t module);
+uint32_t profile_add_function(Profile *profile, const SymbolFunction *symbol,
+			      uint32_t module);
+uint32_t profile_add_stack(Profile *profile, uint32_t parent, uint32_t frame);
+/* The frame of a row that is no real function, such as [unsampled]. */
+uint32_t profile_add_made_up_frame(Profile *profile, const char *name);
+
+void profile_add_note(Profile *profile, const char *format, ...)
+	G_GNUC_PRINTF(2, 3);
+
+/* The name of a function's module, or "" if it has none. */
+const char *profile_module_name(const Profile *profile, uint32_t function);
+
+/* "cpu", "user" or "wall". */
+const char *clock_name(enum sample_clock clock);
+
+#endif

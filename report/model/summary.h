@@ -1,0 +1,30 @@
+/* The figures and warnings that head a report. */
+#ifndef REPORT_MODEL_SUMMARY_H
+#define REPORT_MODEL_SUMMARY_H
+
+#include "report/model/tally.h"
+
+typedef struct {
+	/* The first run's command line, or NULL if there is no run. */
+	const char *command;
+	/* Everything, unsampled time included. */
+	Cost total;
+	uint64_t unsampled;
+	uint64_t lost_samples;
+	uint64_t incomplete_stacks;
+	/* The mean weight of a sample. */
+	double sample_weight;
+	/* Samples for each second of a thread's time; 0 for bytes. */
+	double rate;
+	/* Those that have any weight. */
+	uint32_t threads;
+	uint32_t processes;
+	/* char *: what is wrong enough to matter, each with its cure. */
+	GPtrArray *health;
+} Summary;
+
+Summary *summary_create(const Profile *profile);
+void summary_destroy(Summary *summary);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_destroy)
+
+#endif

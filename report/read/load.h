@@ -1,0 +1,25 @@
+/* From files to a profile. */
+#ifndef REPORT_READ_LOAD_H
+#define REPORT_READ_LOAD_H
+
+#include "report/model/profile.h"
+
+typedef struct {
+	enum metric metric;
+	/* Gives an inlined function's time to the real one that holds it. */
+	bool no_inline;
+	SymbolOptions symbols;
+	/* Called now and then with the bytes read so far; may be NULL. */
+	void (*progress)(size_t done, size_t total, void *data);
+	void *progress_data;
+} LoadOptions;
+
+/* Sums samples files and firmprof files; `paths` ends with NULL. */
+Profile *profile_load(const char *const *paths, const LoadOptions *options,
+		      GError **error);
+
+/* Gives `symbolizer` a samples file's modules and packed records, and wants
+ * every address in its samples, calls and blocks. Resolves nothing. */
+bool load_addresses(const char *path, Symbolizer *symbolizer, GError **error);
+
+#endif

@@ -1,0 +1,119 @@
+#include "report/text/table.h"
+
+#include <jansson.h>
+
+#include "report/base/array.h"
+#include "report/base/error.h"
+
+Table *table_create(const char *name, const Column *columns,
+		    unsigned int column_count)
+{
+	Table *table = g_new0(Table, 1);
+
+	table->name = name;
+	table->columns = columns;
+	table->column_count = column_count;
+	table->depth_column = -1;
+	table->cells = array_of(Cell);
+	table->strings = g_string_chunk_new(4096);
+	return table;
+}
+
+void table_destroy(Table *table)
+{
+	if (table->next)
+		table_destroy(table->next);
+	json_decref(table->extra);
+	g_array_unref(table->cells);
+	g_string_chunk_free(table->strings);
+	g_free(table);
+}
+
+Cell *table_add_row(Table *table)
+{
+	g_array_set_size(table->cells, table->cells->len + table->column_count);
+	return table_row(table, table->row_count++);
+}
+
+const char *table_printf(Table *table, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return g_string_chunk_insert(table->strings, text);
+}
+
+static int compare_cells(const Cell *a, const Cell *b, enum column_type type)
+{
+	if (!a->known || !b->known)
+		return COMPARE(b->known, a->known);
+	switch (type) {
+	case COLUMN_TEXT:
+		return strcmp(a->text, b->text);
+	case COLUMN_FUNCTION:
+		return strcmp(a->function->name, b->function->name);
+	case COLUMN_ID:
+		return COMPARE(a->number, b->number);
+	case COLUMN_COUNT:
+	case COLUMN_FLAG:
+	case COLUMN_WEIGHT:
+		return COMPARE(b->number, a->number);
+	default:
+		return COMPARE(b->real, a->real);
+	}
+}
+
+typedef struct {
+	unsigned int column;
+	enum column_type type;
+} SortKey;
+
+static int compare_rows(const void *left, const void *right, void *data)
+{
+	const SortKey *key = data;
+
+	return compare_cells((const Cell *)left + key->column,
+			     (const Cell *)right + key->column, key->type);
+}
+
+void table_sort(Table *table, unsigned int column)
+{
+	SortKey key = { column, table->columns[column].type };
+
+	if (table->row_count)
+		g_qsort_with_data(table->cells->data, (int)table->row_count,
+				  table->column_count * sizeof(Cell),
+				  compare_rows, &key);
+}
+
+bool table_sort_by_key(Table *table, const char *key, GError **error)
+{
+	g_autoptr(GString) keys = g_string_new(NULL);
+
+	if (table->depth_column >= 0)
+		return fail(error, "a tree cannot be sorted: leave out --sort");
+	for (unsigned int i = 0; i < table->column_count; i++) {
+		const Column *column = &table->columns[i];
+
+		if (!column->key)
+			continue;
+
+		/* Users also know a column by its name in JSON. */
+		g_autofree char *seconds =
+			g_strconcat(column->key, "_seconds", NULL);
+		g_autofree char *bytes =
+			g_strconcat(column->key, "_bytes", NULL);
+		const char *names[] = { column->key, seconds, bytes, NULL };
+
+		if (g_strv_contains(names, key)) {
+			table_sort(table, i);
+			return true;
+		}
+		g_string_append_printf(keys, "%s%s", keys->len ? ", " : "",
+				       column->key);
+	}
+	return fail(error, "cannot sort by '%s'; this view has %s", key,
+		    keys->str);
+}
