@@ -130,4 +130,11 @@ const SymbolFrame *symbol_module_lookup(const SymbolModule *module,
 /* Under `names_only`, a module that has names is SYMBOLS_OK. */
 SymbolStatus symbol_module_status(const SymbolModule *module);
 
+/* After resolving: the fields of a RECORD_SYMBOLS, as GBytes, for all that was
+ * wanted and found, and was not packed already. The caller frees the array. */
+GPtrArray *symbolizer_pack(Symbolizer *symbolizer);
+
+/* Why `debuginfod` could not work, or NULL if it can. */
+const char *symbols_debuginfod_obstacle(void);
+
 #endif

@@ -1,0 +1,32 @@
+/* Turns C++, Rust, D and OCaml linkage names into what a programmer wrote. */
+#ifndef REPORT_SYMBOLS_DEMANGLE_H
+#define REPORT_SYMBOLS_DEMANGLE_H
+
+#include <glib.h>
+
+typedef enum {
+	MANGLING_NONE,
+	MANGLING_CXX,
+	MANGLING_RUST,
+	MANGLING_D,
+	MANGLING_OCAML,
+} Mangling;
+
+typedef struct {
+	Mangling mangling;
+	char *full;
+	char *brief;
+	/* Without the symbol version and the compiler's suffixes. */
+	char *linkage;
+} Names;
+
+/* A name that is not mangled, or is malformed, stays as it is. */
+Names names_demangle(const char *symbol);
+void names_clear(Names *names);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Names, names_clear)
+
+/* The length of `symbol` without its version and any suffix, such as ".cold",
+ * that marks a piece of another function. */
+size_t symbol_stem_length(const char *symbol);
+
+#endif

@@ -1,0 +1,21 @@
+/* Spells out the names of C++ functions that have no linkage name in DWARF, as
+ * with gcc do all static functions, lambdas and templates used with them. */
+#ifndef REPORT_SYMBOLS_DWARF_CXX_NAME_H
+#define REPORT_SYMBOLS_DWARF_CXX_NAME_H
+
+#include <elfutils/libdw.h>
+
+#include "report/symbols/demangle.h"
+
+/* DIEs do not point to their parents, so this remembers the way down. */
+typedef struct DieTree DieTree;
+
+DieTree *die_tree_create(void);
+void die_tree_destroy(DieTree *tree);
+
+/* The DIE that first declared what `die` is an instance or definition of. */
+Dwarf_Die die_declaration(Dwarf_Die die);
+
+Names cxx_name_of(DieTree *tree, Dwarf_Die *declaration);
+
+#endif

@@ -1,0 +1,38 @@
+/* A module's open debug information, and the source files that it names. */
+#ifndef REPORT_SYMBOLS_DWARF_DEBUG_INFO_H
+#define REPORT_SYMBOLS_DWARF_DEBUG_INFO_H
+
+#include "report/symbols/dwarf/cxx_name.h"
+#include "report/symbols/dwarf/line_table.h"
+#include "report/symbols/elf_file.h"
+
+typedef struct {
+	SymbolModule *module;
+	Dwarf *dwarf;
+	LineSections sections;
+	/* What dwz moved into a file that several modules share. */
+	ElfFile *shared_file;
+	Dwarf *shared;
+	LineSections shared_sections;
+	/* From a Dwarf_CU to its LineTable. */
+	GHashTable *line_tables;
+	DieTree *tree;
+} DebugInfo;
+
+/* NULL if `file` is, or if its debug information cannot be used. */
+DebugInfo *debug_info_open(SymbolModule *module, ElfFile *file,
+			   const SymbolOptions *options);
+void debug_info_close(DebugInfo *debug);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DebugInfo, debug_info_close)
+
+LineTable *debug_info_lines(DebugInfo *debug, Dwarf_CU *unit);
+
+/* The file that DW_AT_decl_file or DW_AT_call_file names, or NULL. */
+const SymbolSource *debug_info_source(DebugInfo *debug, Dwarf_Die *die,
+				      unsigned int attribute);
+
+/* An attribute of `die` or of its declarations; 0 or NULL if there is none. */
+uint64_t die_number(Dwarf_Die *die, unsigned int attribute);
+const char *die_string(Dwarf_Die *die, unsigned int attribute);
+
+#endif

@@ -1,0 +1,31 @@
+/* Finds the units, functions and inlined calls that cover addresses. */
+#ifndef REPORT_SYMBOLS_DWARF_SCOPES_H
+#define REPORT_SYMBOLS_DWARF_SCOPES_H
+
+#include <elfutils/libdw.h>
+#include <glib.h>
+
+#include "report/symbols/addresses.h"
+#include "report/symbols/symbols.h"
+
+/* Deeper nesting is ignored, so that a malformed file cannot exhaust the stack. */
+#define MAX_DIE_DEPTH 1000
+
+typedef struct Scope Scope;
+struct Scope {
+	Dwarf_Die die;
+	/* What it is inlined into; NULL for a real function. */
+	Scope *outer;
+	/* For the caller to remember its results. */
+	const SymbolFunction *function;
+	const SymbolFrame *call;
+};
+
+/* Gives each address the offset of its unit's DIE; others are left 0. */
+void scopes_find_units(Dwarf *dwarf, Addresses addresses, Dwarf_Off *units);
+
+/* Gives each address its innermost scope in `unit`; others are left NULL.
+ * Returns an array that owns the scopes. */
+GPtrArray *scopes_find(Dwarf_Die *unit, Addresses addresses, Scope **scopes);
+
+#endif

@@ -1,0 +1,10 @@
+/* Gives a source file one spelling, however each unit reached it. */
+#ifndef REPORT_SYMBOLS_DWARF_SOURCE_PATH_H
+#define REPORT_SYMBOLS_DWARF_SOURCE_PATH_H
+
+/* Each part is relative to the one before; the first two may be NULL. The
+ * result, which the caller frees, is relative only if every part is. */
+char *source_path_join(const char *build_folder, const char *folder,
+		       const char *name);
+
+#endif

@@ -1,0 +1,59 @@
+/* What is known of one module, whether from its files or from packed records. */
+#ifndef REPORT_SYMBOLS_MODULE_H
+#define REPORT_SYMBOLS_MODULE_H
+
+#include "report/symbols/symbols.h"
+
+typedef struct {
+	uint64_t address;
+	/* NULL until it is resolved. */
+	const SymbolFrame *frame;
+	/* Of the module, when `frame` was found. */
+	SymbolStatus status;
+	bool wanted;
+	bool packed;
+} Location;
+
+struct SymbolModule {
+	/* The same for every recording of one build; see packed.h. */
+	GBytes *key;
+	/* One of these is filled in, unless only packed records mention it. */
+	SymbolBinary binary;
+	SymbolProcess process;
+	/* Every path under which the binary was recorded. */
+	GPtrArray *paths;
+	uint64_t built_ns;
+	bool has_packed;
+	SymbolStatus status;
+
+	GHashTable *locations;
+	GHashTable *functions;
+	GHashTable *sources;
+	GHashTable *frames;
+	GStringChunk *strings;
+};
+
+SymbolModule *module_create(GBytes *key);
+void module_destroy(SymbolModule *module);
+
+/* These return the module's one such object, and make it if need be. */
+Location *module_location(SymbolModule *module, uint64_t address);
+const char *module_string(SymbolModule *module, const char *text);
+const SymbolSource *module_source(SymbolModule *module,
+				  const SymbolSource *source);
+const SymbolFrame *module_frame(SymbolModule *module, const SymbolFrame *frame);
+
+/* As above, by identity. An inlined copy is named from debug information,
+ * which knows no aliases, so a name `from_symbol` replaces such a name. */
+const SymbolFunction *module_function(SymbolModule *module,
+				      const SymbolFunction *function,
+				      bool from_symbol);
+bool function_is_from_symbol(const SymbolFunction *function);
+
+/* A function called "module+0xSTART". */
+const SymbolFunction *module_unnamed(SymbolModule *module, uint64_t start);
+
+/* Adds `text`, which may be NULL, to a function's identity. */
+uint64_t identity_add(uint64_t identity, const char *text);
+
+#endif

@@ -1,0 +1,218 @@
+#include "report/symbols/naming.h"
+
+#include <dwarf.h>
+
+#include "report/symbols/system_code.h"
+
+static const SymbolFunction *add_function(Namer *namer, const Names *names,
+					  SymbolFunction function,
+					  bool from_symbol)
+{
+	function.name = names->full;
+	function.short_name = names->brief;
+	function.linkage_name = names->linkage;
+	function.named = true;
+	function.system |= binary_is_system(&namer->module->binary) ||
+			   function_is_system(&function);
+	return module_function(namer->module, &function, from_symbol);
+}
+
+/* Demangled names join a constructor's variants and a Rust generic's instances.
+ * Where they would join what is distinct, linkage names serve. */
+static uint64_t symbol_identity(const Symbol *symbol, const Names *names)
+{
+	g_autofree char *stem =
+		g_strndup(symbol->name, symbol_stem_length(symbol->name));
+	uint64_t identity = identity_add(0, names->full);
+
+	if (names->mangling == MANGLING_RUST)
+		return strstr(names->full, "{{closure}}") ?
+			       identity_add(identity, names->linkage) :
+			       identity;
+	if (names->mangling == MANGLING_OCAML ||
+	    strcmp(stem, names->linkage) != 0)
+		identity = identity_add(identity, stem);
+	return symbol->object ? checksum_mix(identity, symbol->object) :
+				identity;
+}
+
+static const SymbolFunction *name_symbol(Namer *namer, const Symbol *found,
+					 const SymbolFrame *start)
+{
+	const SymbolFunction *known = g_hash_table_lookup(namer->known, found);
+
+	if (known)
+		return known;
+
+	const Symbol *symbol = symbol_table_best(namer->symbols, found, NULL);
+	g_auto(Names) names = names_demangle(symbol->name);
+	SymbolFunction function = { .identity =
+					    symbol_identity(symbol, &names) };
+
+	if (start && symbol->start == found->start) {
+		function.source = start->source;
+		function.line = start->line;
+	}
+	known = add_function(namer, &names, function, true);
+	g_hash_table_insert(namer->known, (void *)found, (void *)known);
+	return known;
+}
+
+static const SymbolFunction *name_stub(Namer *namer, const char *target)
+{
+	g_auto(Names) plain = names_demangle(target);
+	g_auto(Names) names = {
+		.full = g_strconcat(plain.full, "@plt", NULL),
+		.brief = g_strconcat(plain.brief, "@plt", NULL),
+		.linkage = g_strconcat(plain.linkage, "@plt", NULL),
+	};
+	SymbolFunction function = { .system = true,
+				    .identity = identity_add(0, names.full) };
+
+	return add_function(namer, &names, function, true);
+}
+
+const SymbolFunction *name_address(Namer *namer, uint64_t address,
+				   const SymbolFrame *start)
+{
+	const char *target;
+	uint64_t low, high;
+
+	if (plt_find(namer->plt, address, &low, &target))
+		return target ? name_stub(namer, target) :
+				module_unnamed(namer->module, low);
+
+	const Symbol *symbol = symbol_table_find(namer->symbols, address);
+
+	if (symbol)
+		return name_symbol(namer, symbol, start);
+	eh_frame_find(&namer->tables, address, &low, &high);
+	return module_unnamed(namer->module, address < high ? low : address);
+}
+
+static bool is_c(int language)
+{
+	/* The last is C17, which older libdw headers lack. */
+	return language == DW_LANG_C || language == DW_LANG_C89 ||
+	       language == DW_LANG_C99 || language == DW_LANG_C11 ||
+	       language == 0x2c;
+}
+
+static bool is_cxx(int language)
+{
+	/* The last two are C++17 and C++20. */
+	return language == DW_LANG_C_plus_plus ||
+	       language == DW_LANG_C_plus_plus_03 ||
+	       language == DW_LANG_C_plus_plus_11 ||
+	       language == DW_LANG_C_plus_plus_14 || language == 0x2a ||
+	       language == 0x2b;
+}
+
+/* In C a linkage name is only an assembler label, such as "__GI_strlen". */
+static const char *linkage_name(Dwarf_Die *die, int language)
+{
+	if (is_c(language))
+		return NULL;
+	return die_string(die, DW_AT_linkage_name) ?:
+		       die_string(die, DW_AT_MIPS_linkage_name);
+}
+
+/* With link-time optimisation, a unit mixes functions of several languages. */
+static int language_of(Dwarf_Die *declaration, int fallback)
+{
+	Dwarf_Die unit;
+	int language =
+		dwarf_srclang(dwarf_diecu(declaration, &unit, NULL, NULL));
+
+	return language > 0 ? language : fallback;
+}
+
+/* Gives the names, and the identity that every copy of the function shares.
+ * `function` holds its source. Returns false if it has no name. */
+static bool describe(Namer *namer, Dwarf_Die *die, int language, Names *names,
+		     SymbolFunction *function)
+{
+	Dwarf_Die declaration = die_declaration(*die);
+
+	language = language_of(&declaration, language);
+
+	const char *linkage = linkage_name(die, language);
+	const char *name = linkage ?: die_string(die, DW_AT_name);
+	bool global = dwarf_hasattr_integrate(die, DW_AT_external);
+	/* A global with no linkage name is extern "C". */
+	bool spelled =
+		!linkage && is_cxx(language) && function->line &&
+		(!global || dwarf_hasattr_integrate(die, DW_AT_object_pointer));
+
+	if (!name || !*name)
+		return false;
+	*names = spelled ? cxx_name_of(namer->debug->tree, &declaration) :
+			   names_demangle(name);
+
+	uint64_t identity = identity_add(0, names->full);
+	bool ambiguous = spelled || names->mangling == MANGLING_RUST;
+
+	if ((!global || ambiguous) && function->source)
+		identity = identity_add(identity, function->source->path);
+	if (ambiguous)
+		identity = checksum_mix(identity, function->line);
+	/* Neither name nor line tells a template's instances for two lambdas. */
+	if (spelled && strstr(names->full, "lambda"))
+		identity =
+			checksum_mix(identity, dwarf_dieoffset(&declaration));
+	function->identity = identity;
+	return true;
+}
+
+static SymbolFunction declared_at(Namer *namer, Dwarf_Die *die)
+{
+	return (SymbolFunction){
+		.source = debug_info_source(namer->debug, die, DW_AT_decl_file),
+		.line = die_number(die, DW_AT_decl_line),
+	};
+}
+
+const SymbolFunction *name_subprogram(Namer *namer, Dwarf_Die *die,
+				      int language, uint64_t address)
+{
+	const Symbol *symbol = symbol_table_find(namer->symbols, address);
+	SymbolFunction function = declared_at(namer, die);
+	g_auto(Names) names = { 0 };
+
+	/* Line tables alone give bare names, which are whole only in C. */
+	if (!function.source && is_c(language))
+		function.source = line_table_source(
+			debug_info_lines(namer->debug, die->cu), 0,
+			namer->module);
+	if ((!function.source && symbol) ||
+	    !describe(namer, die, language, &names, &function))
+		return NULL;
+	if (!symbol)
+		return add_function(namer, &names, function, false);
+	symbol = symbol_table_best(namer->symbols, symbol, names.linkage);
+	if (strcmp(symbol->name, names.linkage) != 0) {
+		names_clear(&names);
+		names = names_demangle(symbol->name);
+	}
+	return add_function(namer, &names, function, true);
+}
+
+const SymbolFunction *name_inlined(Namer *namer, Dwarf_Die *die, int language,
+				   const SymbolSource *source)
+{
+	void *key = die_declaration(*die).addr;
+	const SymbolFunction *known = g_hash_table_lookup(namer->known, key);
+
+	if (known)
+		return known;
+
+	SymbolFunction function = declared_at(namer, die);
+	g_auto(Names) names = { 0 };
+
+	function.source = function.source ?: source;
+	if (!describe(namer, die, language, &names, &function))
+		names = names_demangle("[inlined]");
+	known = add_function(namer, &names, function, false);
+	g_hash_table_insert(namer->known, key, (void *)known);
+	return known;
+}

@@ -1,0 +1,33 @@
+/* Decides what each function is called, and which code is the same function. */
+#ifndef REPORT_SYMBOLS_NAMING_H
+#define REPORT_SYMBOLS_NAMING_H
+
+#include "report/symbols/dwarf/debug_info.h"
+#include "report/symbols/plt.h"
+
+typedef struct {
+	SymbolModule *module;
+	EhFrame tables;
+	SymbolTable *symbols;
+	Plt *plt;
+	/* May be NULL. */
+	DebugInfo *debug;
+	/* Results so far, by symbol or declaration. */
+	GHashTable *known;
+} Namer;
+
+/* The function at `address`, by symbols and unwind tables alone. `start`, which
+ * may be NULL, is where its first instruction came from. */
+const SymbolFunction *name_address(Namer *namer, uint64_t address,
+				   const SymbolFrame *start);
+
+/* The real function that `die` describes, in the unit of `language`, or NULL
+ * if it says too little to improve on name_address(). */
+const SymbolFunction *name_subprogram(Namer *namer, Dwarf_Die *die,
+				      int language, uint64_t address);
+
+/* The function that `die` is an inlined copy of, with code from `source`. */
+const SymbolFunction *name_inlined(Namer *namer, Dwarf_Die *die, int language,
+				   const SymbolSource *source);
+
+#endif

@@ -1,0 +1,193 @@
+#include <inttypes.h>
+#include <libelf.h>
+
+#include "report/symbols/binary.h"
+#include "report/symbols/packed.h"
+#include "report/symbols/perf_map.h"
+
+struct Symbolizer {
+	SymbolOptions options;
+	GPtrArray *modules;
+	GHashTable *by_key;
+	/* Modules pass through here to the thread that reports progress. */
+	GAsyncQueue *finished;
+};
+
+Symbolizer *symbolizer_create(const SymbolOptions *options)
+{
+	Symbolizer *symbolizer = g_new(Symbolizer, 1);
+
+	elf_version(EV_CURRENT);
+	symbolizer->options = *options;
+	symbolizer->modules =
+		g_ptr_array_new_with_free_func((GDestroyNotify)module_destroy);
+	symbolizer->by_key = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+	symbolizer->finished = g_async_queue_new();
+	return symbolizer;
+}
+
+void symbolizer_destroy(Symbolizer *symbolizer)
+{
+	g_async_queue_unref(symbolizer->finished);
+	g_hash_table_unref(symbolizer->by_key);
+	g_ptr_array_unref(symbolizer->modules);
+	g_free(symbolizer);
+}
+
+static SymbolModule *module_for(Symbolizer *symbolizer, const void *bytes,
+				size_t size)
+{
+	g_autoptr(GBytes) key = g_bytes_new(bytes, size);
+	SymbolModule *module = g_hash_table_lookup(symbolizer->by_key, key);
+
+	if (!module) {
+		module = module_create(key);
+		g_ptr_array_add(symbolizer->modules, module);
+		g_hash_table_insert(symbolizer->by_key, module->key, module);
+	}
+	return module;
+}
+
+SymbolModule *symbolizer_add_binary(Symbolizer *symbolizer,
+				    const SymbolBinary *binary)
+{
+	g_autoptr(GString) key = g_string_new("B");
+
+	if (binary->build_id_size)
+		g_string_append_len(key, (const char *)binary->build_id,
+				    binary->build_id_size);
+	else
+		g_string_printf(key, "F%" PRIu64 " %" PRIu64 " %s",
+				binary->file_size, binary->mtime_ns,
+				binary->path);
+
+	SymbolModule *module = module_for(symbolizer, key->str, key->len);
+	const char *path = module_string(module, binary->path);
+
+	if (!module->binary.path) {
+		module->binary = *binary;
+		module->binary.path = path;
+		module->binary.build_id =
+			(const uint8_t *)g_bytes_get_data(module->key, NULL) +
+			1;
+	}
+	if (!g_ptr_array_find(module->paths, path, NULL))
+		g_ptr_array_add(module->paths, (char *)path);
+	return module;
+}
+
+SymbolModule *symbolizer_add_process(Symbolizer *symbolizer,
+				     const SymbolProcess *process)
+{
+	g_autofree char *key = g_strdup_printf("P%" PRIu64, process->stream);
+	SymbolModule *module = module_for(symbolizer, key, strlen(key));
+
+	module->process = *process;
+	module->process.host = module_string(module, process->host ?: "");
+	return module;
+}
+
+bool symbolizer_add_packed(Symbolizer *symbolizer, const uint8_t *fields,
+			   size_t size)
+{
+	Cursor in = cursor_over(fields, size);
+	Cursor key = cursor_take(&in, cursor_varint(&in));
+
+	return !in.failed &&
+	       packed_read(module_for(symbolizer, key.at, cursor_left(&key)),
+			   in);
+}
+
+/* A packed profile opens no file, unless the user offers better ones. */
+static bool needs_resolving(const Location *location,
+			    const SymbolOptions *options)
+{
+	bool offered = (options->symbol_paths && *options->symbol_paths) ||
+		       options->sysroot || options->debuginfod;
+
+	return location->wanted &&
+	       (!location->frame ||
+		(offered && location->status != SYMBOLS_OK));
+}
+
+static void resolve_addresses(SymbolModule *module, SymbolOptions options,
+			      Addresses addresses)
+{
+	g_autofree const SymbolFrame **frames =
+		g_new0(const SymbolFrame *, addresses.count);
+
+	/* Identities depend on the detail, and must agree with those packed. */
+	options.names_only &= !module->has_packed;
+
+	SymbolStatus status =
+		module->binary.path ?
+			binary_resolve(module, &options, addresses, frames) :
+			perf_map_resolve(module, addresses, frames);
+
+	for (size_t i = 0; i < addresses.count; i++) {
+		Location *location = module_location(module, addresses.at[i]);
+
+		if (!location->frame || status < location->status) {
+			location->frame = frames[i];
+			location->status = status;
+			location->packed = false;
+		}
+	}
+}
+
+static void resolve_module(void *item, void *data)
+{
+	SymbolModule *module = item;
+	Symbolizer *symbolizer = data;
+	g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+	GHashTableIter each;
+	Location *location;
+
+	g_hash_table_iter_init(&each, module->locations);
+	while (g_hash_table_iter_next(&each, (void **)&location, NULL))
+		if (needs_resolving(location, &symbolizer->options))
+			g_array_append_val(open, location->address);
+	g_array_sort(open, address_compare);
+	if (open->len > 0)
+		resolve_addresses(
+			module, symbolizer->options,
+			(Addresses){ (uint64_t *)open->data, open->len });
+
+	g_hash_table_iter_init(&each, module->locations);
+	while (g_hash_table_iter_next(&each, (void **)&location, NULL))
+		if (location->wanted)
+			module->status = MAX(module->status, location->status);
+	g_async_queue_push(symbolizer->finished, module);
+}
+
+void symbolizer_resolve(Symbolizer *symbolizer)
+{
+	const SymbolOptions *options = &symbolizer->options;
+	size_t total = symbolizer->modules->len;
+
+	if (total == 0)
+		return;
+
+	GThreadPool *pool = g_thread_pool_new(
+		resolve_module, symbolizer, MIN(total, g_get_num_processors()),
+		TRUE, NULL);
+
+	for (size_t i = 0; i < total; i++)
+		g_thread_pool_push(pool, symbolizer->modules->pdata[i], NULL);
+	for (size_t done = 1; done <= total; done++) {
+		g_async_queue_pop(symbolizer->finished);
+		if (options->progress)
+			options->progress(done, total, options->progress_data);
+	}
+	g_thread_pool_free(pool, FALSE, TRUE);
+}
+
+GPtrArray *symbolizer_pack(Symbolizer *symbolizer)
+{
+	GPtrArray *records =
+		g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+
+	for (guint i = 0; i < symbolizer->modules->len; i++)
+		packed_write(symbolizer->modules->pdata[i], records);
+	return records;
+}

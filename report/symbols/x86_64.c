@@ -1,0 +1,62 @@
+#include "report/symbols/x86_64.h"
+
+#define ENDBR64 "\xf3\x0f\x1e\xfa"
+#define BND "\xf2"
+#define JMP_INDIRECT "\xff\x25"
+#define JMP "\xe9"
+#define PUSH "\x68"
+
+static bool accept(Cursor *code, const char *bytes)
+{
+	size_t size = strlen(bytes);
+
+	if (cursor_left(code) < size || memcmp(code->at, bytes, size) != 0)
+		return false;
+	cursor_take(code, size);
+	return true;
+}
+
+/* Reads a displacement that ends an instruction. `first` is at `address`. */
+static uint64_t relative_target(Cursor code, const uint8_t *first,
+				uint64_t address)
+{
+	int32_t distance = (int32_t)cursor_fixed(&code, 4);
+
+	return code.failed ? 0 : address + (code.at - first) + distance;
+}
+
+static uint64_t first_jump(Cursor code, uint64_t address, const char *opcode)
+{
+	const uint8_t *first = code.at;
+
+	accept(&code, ENDBR64);
+	accept(&code, BND);
+	return accept(&code, opcode) ? relative_target(code, first, address) :
+				       0;
+}
+
+uint64_t code_stub_slot(Cursor code, uint64_t address)
+{
+	return first_jump(code, address, JMP_INDIRECT);
+}
+
+uint64_t code_jump_target(Cursor code, uint64_t address)
+{
+	return first_jump(code, address, JMP);
+}
+
+int64_t code_lazy_stub_index(Cursor code)
+{
+	accept(&code, ENDBR64);
+	return accept(&code, PUSH) ? (int64_t)cursor_fixed(&code, 4) : -1;
+}
+
+/* lea disp32(%rip), %reg */
+uint64_t code_loaded_address(Cursor code, uint64_t address)
+{
+	const uint8_t *first = code.at;
+
+	if ((cursor_fixed(&code, 3) & 0xc7fffb) != 0x058d48)
+		return 0;
+	return relative_target(code, first, address);
+}

@@ -1,0 +1,25 @@
+/* All that naming code needs to know of x86-64 instructions. `code` is the
+ * bytes at `address`. */
+#ifndef REPORT_SYMBOLS_X86_64_H
+#define REPORT_SYMBOLS_X86_64_H
+
+#include <elf.h>
+
+#include "report/symbols/cursor.h"
+
+#define PLT_ENTRY_SIZE 16
+#define RELOCATION_IFUNC R_X86_64_IRELATIVE
+
+/* The GOT slot that a PLT stub jumps through, or 0. */
+uint64_t code_stub_slot(Cursor code, uint64_t address);
+
+/* The relocation's index, if this is the stub that binds it lazily; or -1. */
+int64_t code_lazy_stub_index(Cursor code);
+
+/* Where a function leads that does nothing but jump, or 0. */
+uint64_t code_jump_target(Cursor code, uint64_t address);
+
+/* The address that this instruction puts in a register, or 0. */
+uint64_t code_loaded_address(Cursor code, uint64_t address);
+
+#endif
