@@ -17,10 +17,21 @@ static inline uint32_t array_add(GArray *array, const void *element)
 
 /* The array must not grow during the loop. */
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
-#define array_each(Type, item, array)                              \
-	for (Type *item = (Type *)(array)->data,                   \
-		  *item##_end = item ? item + (array)->len : NULL; \
+#define array_each(Type, item, array)                                          \
+	for (__typeof__(Type) *item = (Type *)(array)->data,                   \
+			      *item##_end = item ? item + (array)->len : NULL; \
 	     item != item##_end; item++)
+
+/* Keeps, in order, each `item` for which `condition` holds. */
+#define array_keep(Type, item, array, condition)                            \
+	do {                                                                \
+		uint32_t item##_kept = 0;                                   \
+		array_each(Type, item, array)                               \
+			if (condition)                                      \
+				g_array_index(array, Type, item##_kept++) = \
+					*item;                              \
+		g_array_set_size(array, item##_kept);                       \
+	} while (0)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

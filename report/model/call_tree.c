@@ -130,8 +130,7 @@ static void place_children(Layout *layout, uint32_t parent, GArray *children,
 	for (uint32_t id = first; id; id = layout[id].next_sibling)
 		array_add(children, &id);
 	g_array_sort_with_data(children, compare_siblings, order);
-	array_each(const uint32_t, child, children)
-	{
+	array_each(const uint32_t, child, children) {
 		layout[*child].position = position;
 		position += layout[*child].size;
 	}

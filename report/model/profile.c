@@ -51,6 +51,7 @@ void profile_destroy(Profile *profile)
 
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		g_array_unref(arrays[i]);
+	g_clear_pointer(&profile->symbolizer, symbolizer_destroy);
 	g_string_chunk_free(profile->strings);
 	g_hash_table_unref(profile->made_up_frames);
 	g_hash_table_unref(profile->noted);

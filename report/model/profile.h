@@ -19,6 +19,10 @@
 #define EMPTY_PATH 0
 
 #define UNSAMPLED_NAME "[unsampled]"
+/* Time in the profiling library itself. */
+#define SAMPLER_NAME "[sampler]"
+/* Something whose record was lost. */
+#define UNKNOWN_NAME "[unknown]"
 
 /* What weights are in: nanoseconds or bytes. */
 enum metric { METRIC_TIME, METRIC_BYTES };
@@ -111,8 +115,8 @@ typedef struct {
 	bool unsampled;
 } Context;
 
-/* A thread's samples are in order of time; different threads' are mixed. The
- * weights of all samples add up to the profile's total. */
+/* Samples are in order of time, for the formats that show it. Their weights
+ * add up to the profile's total. */
 typedef struct {
 	/* Since Profile.start_ns. The weight was used up to this moment. */
 	uint64_t time_ns;
@@ -286,6 +290,12 @@ static inline const char *profile_bucket(const Profile *profile, uint32_t id)
 static inline Frame *profile_leaf(const Profile *profile, uint32_t stack)
 {
 	return profile_frame(profile, profile_stack(profile, stack)->frame);
+}
+
+static inline bool context_is_waiting(const Context *context)
+{
+	return context->kind == SAMPLE_BLOCKED ||
+	       context->kind == SAMPLE_QUEUED;
 }
 
 Profile *profile_create(void);

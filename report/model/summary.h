@@ -10,11 +10,13 @@ typedef struct {
 	/* Everything, unsampled time included. */
 	Cost total;
 	uint64_t unsampled;
+	/* The real samples that were taken while running, not waiting. */
+	Cost running;
 	uint64_t lost_samples;
 	uint64_t incomplete_stacks;
-	/* The mean weight of a sample. */
+	/* The mean weight of one of those. */
 	double sample_weight;
-	/* Samples for each second of a thread's time; 0 for bytes. */
+	/* How many were taken in a second of a thread's running; 0 for bytes. */
 	double rate;
 	/* Those that have any weight. */
 	uint32_t threads;

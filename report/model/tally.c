@@ -35,8 +35,10 @@ static void cost_add_sample(Cost *cost, const Profile *profile,
 	cost->weight += sample->weight;
 	if (context->unsampled)
 		return;
-	if (context->kind == SAMPLE_BLOCKED || context->kind == SAMPLE_QUEUED)
+	if (context_is_waiting(context))
 		cost->waiting += sample->weight;
+	else
+		cost->running += sample->weight;
 	cost->samples++;
 	cost->squares += (double)sample->weight * (double)sample->weight;
 }
@@ -180,9 +182,13 @@ FunctionTally *tally_functions(const Profile *profile)
 		functions[id].self = tallies[id].self;
 		functions[id].total = tallies[id].total;
 	}
-	array_each(const CallCount, call, profile->calls)
-		functions[function_of(profile, call->callee)]
-			.calls += call->count;
+	array_each(const CallCount, call, profile->calls) {
+		uint32_t callee = function_of(profile, call->callee);
+
+		functions[callee].calls += call->count;
+		if (function_of(profile, call->caller) == callee)
+			functions[callee].recursive_calls += call->count;
+	}
 	return functions;
 }
 
@@ -212,8 +218,7 @@ GArray *tally_arcs(const Profile *profile)
 					     add_arc(arcs, &index, profile,
 						     caller, stack->frame);
 	}
-	array_each(const CallCount, call, profile->calls)
-	{
+	array_each(const CallCount, call, profile->calls) {
 		uint32_t id = add_arc(arcs, &index, profile, call->caller,
 				      call->callee);
 
@@ -228,7 +233,8 @@ GArray *tally_arcs(const Profile *profile)
 
 		arc.self = tallies[id].self;
 		arc.total = tallies[id].total;
-		if (!cost_is_empty(&arc.total) || arc.calls)
+		if (!cost_is_empty(&arc.total) ||
+		    (arc.calls && !profile->counts_unfiltered))
 			g_array_index(arcs, Arc, kept++) = arc;
 	}
 	return g_array_set_size(arcs, kept);
@@ -268,8 +274,7 @@ GArray *tally_lines(const Profile *profile)
 		keys[id] = add_line(lines, &index, frame->file, frame->line,
 				    frame->function);
 	}
-	array_each(const LineCount, count, profile->line_counts)
-	{
+	array_each(const LineCount, count, profile->line_counts) {
 		uint32_t id = add_line(lines, &index, count->file, count->line,
 				       count->function);
 

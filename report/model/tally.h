@@ -8,7 +8,8 @@
 
 typedef struct {
 	uint64_t weight;
-	/* The part of the weight spent blocked or queued. */
+	/* The parts of the weight spent on a core, and blocked or queued. */
+	uint64_t running;
 	uint64_t waiting;
 	/* Real samples, which [unsampled] is not, and the sum of their squared
 	 * weights, which estimates the variance of `weight`. */
@@ -24,6 +25,7 @@ typedef struct {
 static inline void cost_add(Cost *sum, const Cost *part)
 {
 	sum->weight += part->weight;
+	sum->running += part->running;
 	sum->waiting += part->waiting;
 	sum->samples += part->samples;
 	sum->squares += part->squares;
@@ -56,8 +58,9 @@ Tally *tally_zones(const Profile *profile);
 typedef struct {
 	Cost self;
 	Cost total;
-	/* Exact; 0 if its calls were not counted. */
+	/* Exact; 0 if its calls were not counted. Some may be from itself. */
 	uint64_t calls;
+	uint64_t recursive_calls;
 } FunctionTally;
 
 /* One for each function, even those with no cost. */

@@ -8,6 +8,11 @@ typedef struct {
 	enum metric metric;
 	/* Gives an inlined function's time to the real one that holds it. */
 	bool no_inline;
+	/* Reads only the runs of one clock. */
+	bool has_clock;
+	enum sample_clock clock;
+	/* Saves putting the samples in order of time. */
+	bool any_order;
 	SymbolOptions symbols;
 	/* Called now and then with the bytes read so far; may be NULL. */
 	void (*progress)(size_t done, size_t total, void *data);

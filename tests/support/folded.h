@@ -12,7 +12,8 @@
  * host=NAME, rank=N, kind=blocked|queued|bytes (1,000 a sample), end=N (an
  * enum stack_end) and clock=user|wall (on the first line). With {calls}, the
  * number is the calls from the first frame to the second. The default pid is
- * 100, and the default thread "main". */
+ * 100, and the default thread "main". Files with the same frames in the same
+ * order are of the same build; each file is a run of its own. */
 #ifndef TESTS_SUPPORT_FOLDED_H
 #define TESTS_SUPPORT_FOLDED_H
 

@@ -1,0 +1,73 @@
+#include "report/cli/catalog.h"
+
+#include <fnmatch.h>
+
+#include "report/views/views.h"
+
+const View views[] = {
+	{ "flat", flat_table, .help = "time in each function (the default)" },
+	{ "graph", graph_table, graph_write, .help = "callers and callees" },
+	{ "tree", tree_table, .help = "the call tree, from the top down" },
+	{ "lines", lines_table, .traits = NEEDS_LINES,
+	  .help = "time and counts on each source line" },
+	{ "threads", threads_table, .traits = LISTS_TASKS,
+	  .help = "time in each thread" },
+	{ "processes", processes_table, .traits = LISTS_TASKS,
+	  .help = "time in each process, with host, rank and imbalance" },
+	{ "modules", modules_table, .traits = NEEDS_LINES,
+	  .help = "time in each program and library" },
+	{ "zones", zones_table, .help = "time and calls in each named zone" },
+	{ "buckets", buckets_table, .help = "time in each activity bucket" },
+	{ "counters", counters_table, .help = "the program's own counters" },
+	{ 0 },
+};
+
+/* Where a file's name fits several, the last wins. */
+const Format formats[] = {
+	{ "text", render_text, .files = "*.txt" },
+	{ "json", render_json, .files = "*.json" },
+	{ "csv", render_csv, .files = "*.csv" },
+	{ "folded", .write = folded_write, .files = "*.folded *.collapsed" },
+	{ 0 },
+};
+
+const View *view_named(const char *name)
+{
+	for (const View *view = views; view->name; view++)
+		if (strcmp(view->name, name) == 0)
+			return view;
+	return NULL;
+}
+
+const Format *format_named(const char *name)
+{
+	for (const Format *format = formats; format->name; format++)
+		if (strcmp(format->name, name) == 0)
+			return format;
+	return NULL;
+}
+
+const Format *format_for_file(const char *path)
+{
+	g_autofree char *name = g_path_get_basename(path);
+	const Format *found = formats;
+
+	for (const Format *format = formats; format->name; format++) {
+		g_auto(GStrv) patterns = g_strsplit(format->files, " ", 0);
+
+		for (char **pattern = patterns; *pattern; pattern++)
+			if (fnmatch(*pattern, name, FNM_CASEFOLD) == 0)
+				found = format;
+	}
+	return found;
+}
+
+char *format_names(void)
+{
+	GString *names = g_string_new(NULL);
+
+	for (const Format *format = formats; format->name; format++)
+		g_string_append_printf(names, "%s%s", names->len ? "|" : "",
+				       format->name);
+	return g_string_free(names, FALSE);
+}

@@ -1,0 +1,110 @@
+/* A thread that waits is often why a program is slow, so waiting alone does
+ * not make it idle. A pool is several threads, none of them a main thread,
+ * that spent nearly all their lives blocked at the same place. */
+#include "report/base/array.h"
+#include "report/base/units.h"
+#include "report/filter/filter.h"
+
+#define SMALLEST_POOL 4
+#define IDLE_SHARE 0.98
+
+typedef struct {
+	uint64_t sampled;
+	/* Where it was blocked the longest, and for how long. */
+	uint32_t stack;
+	uint64_t blocked;
+} Life;
+
+static Life *trace_lives(const Profile *profile)
+{
+	Life *lives = g_new0(Life, profile->threads->len + 1);
+	g_autoptr(GArray) weights = array_of(uint64_t);
+	g_auto(PairIndex) waits = { 0 };
+
+	array_each(const Sample, sample, profile->samples) {
+		const Context *context =
+			profile_context(profile, sample->context);
+		Life *life = &lives[context->thread];
+
+		if (!context->unsampled)
+			life->sampled += sample->weight;
+		if (context->kind != SAMPLE_BLOCKED)
+			continue;
+
+		uint32_t wait =
+			pair_index_add(&waits, context->thread, sample->stack);
+		uint64_t *weight = &g_array_index(
+			g_array_set_size(weights, waits.count), uint64_t, wait);
+
+		*weight += sample->weight;
+		if (*weight > life->blocked) {
+			life->blocked = *weight;
+			life->stack = sample->stack;
+		}
+	}
+	return lives;
+}
+
+static bool is_idle(const Profile *profile, const Life *lives, uint32_t id)
+{
+	const Thread *thread = profile_thread(profile, id);
+
+	return lives[id].blocked &&
+	       (double)lives[id].blocked >=
+		       IDLE_SHARE * (double)lives[id].sampled &&
+	       thread->tid != profile_process(profile, thread->process)->pid;
+}
+
+/* Names the program's own innermost function, and what that called. */
+static char *describe_wait(const Profile *profile, uint32_t stack)
+{
+	const Function *callee = NULL;
+
+	for (; stack; stack = profile_stack(profile, stack)->parent) {
+		const Function *function = profile_function(
+			profile, profile_leaf(profile, stack)->function);
+
+		if (function->symbol && !function->symbol->system && !callee)
+			return g_strdup(function->short_name);
+		if (function->symbol && !function->symbol->system)
+			return g_strdup_printf("%s > %s", function->short_name,
+					       callee->short_name);
+		callee = function;
+	}
+	return g_strdup("system code");
+}
+
+void filter_idle_pools(Profile *profile)
+{
+	g_autofree Life *lives = trace_lives(profile);
+	g_autofree uint32_t *pools = g_new0(uint32_t, profile->stacks->len);
+	g_autofree bool *hidden = g_new0(bool, profile->threads->len + 1);
+	uint32_t count = 0, largest = EMPTY_PATH;
+	uint64_t weight = 0;
+
+	for (uint32_t id = 0; id < profile->threads->len; id++)
+		if (is_idle(profile, lives, id) &&
+		    ++pools[lives[id].stack] > pools[largest])
+			largest = lives[id].stack;
+	for (uint32_t id = 0; id < profile->threads->len; id++) {
+		hidden[id] = is_idle(profile, lives, id) &&
+			     pools[lives[id].stack] >= SMALLEST_POOL;
+		count += hidden[id];
+	}
+	if (!count)
+		return;
+	array_each(const Sample, sample, profile->samples)
+		if (hidden[profile_context(profile, sample->context)->thread])
+			weight += sample->weight;
+	array_keep(Sample, sample, profile->samples,
+		   !hidden[profile_context(profile, sample->context)->thread]);
+
+	g_autofree char *place = describe_wait(profile, largest);
+
+	profile_add_note(
+		profile,
+		"Left out %s (%s), %s waiting in %s: --show-idle includes them.",
+		phrase_count(count, "idle thread", "idle threads").text,
+		phrase_amount((double)weight, false).text,
+		pools[largest] == count ? "all" : "many", place);
+}

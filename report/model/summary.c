@@ -1,0 +1,271 @@
+#include "report/model/summary.h"
+
+#include "report/base/array.h"
+#include "report/base/units.h"
+
+/* Shares of the whole below which a flaw does not change what one concludes. */
+#define UNSAMPLED_MATTERS 0.05
+#define FLAW_MATTERS 0.01
+/* With fewer, a share of one half is uncertain by more than 10 points. */
+#define ENOUGH_SAMPLES 100
+#define RATE_SHORTFALL_MATTERS 0.8
+#define MODULES_NAMED 3
+
+#define warn(summary, ...) \
+	g_ptr_array_add((summary)->health, g_strdup_printf(__VA_ARGS__))
+
+static double share(const Summary *summary, uint64_t weight)
+{
+	return summary->total.weight ?
+		       (double)weight / (double)summary->total.weight :
+		       0;
+}
+
+static uint32_t count_marked(const bool *marks, uint32_t count)
+{
+	uint32_t marked = 0;
+
+	while (count-- > 0)
+		marked += marks[count];
+	return marked;
+}
+
+static void add_up(Summary *summary, const Profile *profile, uint64_t *by_end)
+{
+	g_autofree Cost *costs = tally_contexts(profile);
+	g_autofree bool *threads = g_new0(bool, profile->threads->len + 1);
+	g_autofree bool *processes = g_new0(bool, profile->processes->len + 1);
+
+	for (uint32_t id = 0; id < profile->contexts->len; id++) {
+		const Context *context = profile_context(profile, id);
+		const Thread *thread = profile_thread(profile, context->thread);
+
+		if (cost_is_empty(&costs[id]))
+			continue;
+		cost_add(&summary->total, &costs[id]);
+		if (context->unsampled)
+			summary->unsampled += costs[id].weight;
+		else if (!context_is_waiting(context))
+			cost_add(&summary->running, &costs[id]);
+		by_end[context->end] += costs[id].samples;
+		threads[context->thread] = thread->tid || !context->unsampled;
+		processes[thread->process] |=
+			profile_process(profile, thread->process)->pid ||
+			!context->unsampled;
+	}
+	summary->threads = count_marked(threads, profile->threads->len);
+	summary->processes = count_marked(processes, profile->processes->len);
+	summary->incomplete_stacks =
+		summary->total.samples - by_end[STACK_COMPLETE];
+	array_each(const Process, process, profile->processes)
+		summary->lost_samples += process->lost_samples;
+	if (!summary->running.weight)
+		return;
+	summary->sample_weight = (double)summary->running.weight /
+				 (double)summary->running.samples;
+	if (profile->metric == METRIC_TIME)
+		summary->rate =
+			(double)summary->running.samples * NS_PER_SECOND /
+			(double)(summary->running.weight + summary->unsampled);
+}
+
+static void check_sample_count(Summary *summary, const Profile *profile)
+{
+	uint64_t samples = summary->total.samples;
+
+	if (!profile->runs->len || samples >= ENOUGH_SAMPLES)
+		return;
+	if (!samples && profile->filtered_weight)
+		warn(summary, "No sample matches the filters.");
+	else if (profile->metric == METRIC_BYTES)
+		warn(summary, "%s",
+		     samples ?
+			     "Too few allocations were sampled to trust the shares: run for longer." :
+			     "No allocations were sampled: the program must call sampler_note_alloc().");
+	/* A wait is measured, not sampled, however few samples it takes. */
+	else if (share(summary, summary->total.waiting) < 0.5)
+		warn(summary, "%s: run for longer, or record with -F 5000.",
+		     samples ? "Too few samples to trust the shares" :
+			       "No samples were taken");
+}
+
+static void check_coverage(Summary *summary, const Profile *profile)
+{
+	double asked =
+		(double)NS_PER_SECOND / (double)MAX(profile->period_ns, 1);
+	uint64_t tick = profile->tick_ns * MAX(profile->runs->len, 1);
+
+	/* The time after a run's last tick is always unsampled. */
+	if (share(summary, summary->unsampled) >= UNSAMPLED_MATTERS &&
+	    summary->unsampled > 2 * tick)
+		warn(summary,
+		     "%.0f%% of the time is " UNSAMPLED_NAME
+		     ": --processes shows whose. For short-lived or mostly sleeping work, record with --timer=precise.",
+		     100 * share(summary, summary->unsampled));
+	if (profile->unplaced_weight &&
+	    share(summary, profile->unplaced_weight) >= UNSAMPLED_MATTERS)
+		warn(summary,
+		     "%s of unsampled time is left out, because the filters cannot be applied to it.",
+		     phrase_amount((double)profile->unplaced_weight, false)
+			     .text);
+	if (summary->lost_samples &&
+	    (double)summary->lost_samples >=
+		    FLAW_MATTERS / 10 * (double)summary->total.samples)
+		warn(summary, "%s lost while recording: use a lower -F.",
+		     phrase_count(summary->lost_samples, "sample was",
+				  "samples were")
+			     .text);
+	if (profile->metric == METRIC_TIME && profile->period_ns &&
+	    summary->running.samples >= ENOUGH_SAMPLES / 10 &&
+	    NS_PER_SECOND / MAX(summary->sample_weight, 1) <
+		    RATE_SHORTFALL_MATTERS * asked)
+		warn(summary,
+		     "The rate fell short of the %.0f Hz asked for, though the seconds are true; see --timer in sampler-run(1).",
+		     asked);
+}
+
+static void check_stacks(Summary *summary, const uint64_t *by_end)
+{
+	static const char *const cures[STACK_END_COUNT] = {
+		[STACK_TOO_DEEP] =
+			"they are over 1,024 frames deep, and --inverted shows their inner part",
+		[STACK_NO_UNWIND_INFO] =
+			"build with -fasynchronous-unwind-tables or -fno-omit-frame-pointer",
+		[STACK_BAD_UNWIND_INFO] =
+			"some code has wrong unwind tables, and --tree shows which",
+		[STACK_UNREADABLE] =
+			"some stacks could not be read, and --tree shows where",
+	};
+	unsigned int worst = STACK_TOO_DEEP;
+
+	if (!summary->incomplete_stacks)
+		return;
+	for (unsigned int end = worst; end < STACK_END_COUNT; end++)
+		if (by_end[end] > by_end[worst])
+			worst = end;
+
+	double part = (double)summary->incomplete_stacks /
+		      (double)summary->total.samples;
+
+	if (part >= FLAW_MATTERS)
+		warn(summary,
+		     "%.0f%% of stacks are incomplete, so outer totals are low: %s.",
+		     100 * part, cures[worst]);
+}
+
+static bool is_unusable(const Profile *profile, uint32_t module)
+{
+	return profile_module(profile, module)->status >= SYMBOLS_MISSING;
+}
+
+/* A stripped module matters if much time is in its unnamed code. One that is
+ * missing or has changed matters if anything at all was wanted of it. */
+static bool *find_flawed_modules(const Profile *profile, const Summary *summary)
+{
+	bool *flawed = g_new0(bool, profile->modules->len + 1);
+	g_autofree uint64_t *unnamed =
+		g_new0(uint64_t, profile->modules->len + 1);
+
+	array_each(const Sample, sample, profile->samples) {
+		const Function *leaf = profile_function(
+			profile,
+			profile_leaf(profile, sample->stack)->function);
+
+		if (leaf->symbol && !leaf->symbol->named)
+			unnamed[leaf->module] += sample->weight;
+	}
+	for (uint32_t id = 0; id < profile->modules->len; id++)
+		flawed[id] = share(summary, unnamed[id]) >= FLAW_MATTERS;
+	array_each(const Function, function, profile->functions)
+		if (function->symbol)
+			flawed[function->module] |=
+				is_unusable(profile, function->module);
+	array_each(const BlockCount, block, profile->blocks)
+		flawed[block->module] |= is_unusable(profile, block->module);
+	return flawed;
+}
+
+enum trouble { STRIPPED, MISSING, CHANGED, GENERATED, TROUBLE_COUNT };
+
+static enum trouble trouble_of(const Module *module)
+{
+	if (module->anonymous)
+		return GENERATED;
+	if (module->status == SYMBOLS_MISMATCH)
+		return CHANGED;
+	return module->status == SYMBOLS_MISSING ? MISSING : STRIPPED;
+}
+
+static void warn_of_modules(Summary *summary, enum trouble trouble,
+			    const char *names)
+{
+	switch (trouble) {
+	case STRIPPED:
+		warn(summary,
+		     "No symbols in %s: build with -g and do not strip, install debug packages, or use --debuginfod.",
+		     names);
+		break;
+	case MISSING:
+		warn(summary,
+		     "Cannot find %s, so names are missing: use --symbol-path or --sysroot.",
+		     names);
+		break;
+	case CHANGED:
+		warn(summary,
+		     "%s changed and no longer matches the recording, so it was not used: record again, or find the old build with --symbol-path.",
+		     names);
+		break;
+	default:
+		warn(summary,
+		     "Generated code has no names: have the runtime write a perf map (node --perf-basic-prof).");
+	}
+}
+
+static void check_modules(Summary *summary, const Profile *profile)
+{
+	g_autofree bool *flawed = find_flawed_modules(profile, summary);
+
+	for (enum trouble trouble = 0; trouble < TROUBLE_COUNT; trouble++) {
+		g_autoptr(GString) names = g_string_new(NULL);
+		unsigned int count = 0;
+
+		for (uint32_t id = 0; id < profile->modules->len; id++) {
+			const Module *module = profile_module(profile, id);
+
+			if (flawed[id] && trouble_of(module) == trouble &&
+			    count++ < MODULES_NAMED)
+				g_string_append_printf(names, "%s%s",
+						       count > 1 ? ", " : "",
+						       module->name);
+		}
+		if (count > MODULES_NAMED)
+			g_string_append_printf(names, " and %u more",
+					       count - MODULES_NAMED);
+		if (count)
+			warn_of_modules(summary, trouble, names->str);
+	}
+}
+
+Summary *summary_create(const Profile *profile)
+{
+	Summary *summary = g_new0(Summary, 1);
+	uint64_t by_end[STACK_END_COUNT] = { 0 };
+
+	summary->health = g_ptr_array_new_with_free_func(g_free);
+	if (profile->runs->len)
+		summary->command = profile_run(profile, 0)->command;
+	add_up(summary, profile, by_end);
+	array_each(const char *, note, profile->notes)
+		warn(summary, "%s", *note);
+	check_sample_count(summary, profile);
+	check_coverage(summary, profile);
+	check_stacks(summary, by_end);
+	check_modules(summary, profile);
+	return summary;
+}
+
+void summary_destroy(Summary *summary)
+{
+	g_ptr_array_unref(summary->health);
+	g_free(summary);
+}

@@ -1,0 +1,61 @@
+/* Finds the intact chunks of a samples file, in bounded memory. The file may
+ * be a pipe, damaged, or still growing. */
+#ifndef REPORT_READ_CHUNKS_H
+#define REPORT_READ_CHUNKS_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+	uint64_t stream;
+	/* Valid until the next call on the reader. */
+	const uint8_t *payload;
+	size_t size;
+} Chunk;
+
+typedef struct {
+	/* Bytes of the file passed so far, and intact chunks among them. */
+	uint64_t offset;
+	uint64_t chunks;
+	/* Bytes skipped, and where the first of them is. */
+	uint64_t skipped;
+	uint64_t first_skipped;
+	/* Those after the last intact chunk, if they begin as a chunk does. */
+	uint64_t cut_tail;
+	/* A later format version that was met, or 0. */
+	uint32_t newer_version;
+
+	/* Private. */
+	const char *path;
+	int fd;
+	int read_errno;
+	bool at_end;
+	uint8_t *buffer;
+	size_t capacity;
+	size_t start;
+	size_t end;
+	uint64_t wasted;
+} ChunkReader;
+
+/* `path` must outlive the reader. */
+ChunkReader *chunk_reader_open(const char *path, GError **error);
+void chunk_reader_close(ChunkReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ChunkReader, chunk_reader_close)
+
+/* Returns false at the end of the file, or on an error. */
+bool chunk_reader_next(ChunkReader *reader, Chunk *chunk);
+
+/* Fails if a read has failed. */
+bool chunk_reader_check(const ChunkReader *reader, GError **error);
+
+/* After the last chunk: fails if the file could not be read, or is empty,
+ * foreign or in a newer format. */
+bool chunk_reader_finish(const ChunkReader *reader, GError **error);
+
+/* For files of other kinds: passes and returns the next `size` bytes, if the
+ * file has that many and they equal `expected`, unless that is NULL. */
+const uint8_t *chunk_reader_take(ChunkReader *reader, const void *expected,
+				 size_t size);
+
+#endif

@@ -1,0 +1,345 @@
+/* Decodes a chunk's records, up to the first that is malformed. */
+#include "report/read/recording.h"
+
+static Stream *current_stream(const Recording *recording)
+{
+	return recording_stream(recording, recording->stream);
+}
+
+static const char *read_text(Recording *recording, Fields *fields)
+{
+	g_autofree char *text = fields_text(fields);
+
+	return profile_intern(recording->profile, text);
+}
+
+static const char *intern_basename(Profile *profile, const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return profile_intern(profile, slash && slash[1] ? slash + 1 : path);
+}
+
+static uint32_t meet_run(Recording *recording, uint64_t id, uint32_t copy)
+{
+	uint32_t run = recording_add_run(recording, id, copy);
+	Input *input = recording_input(recording, recording->inputs->len - 1);
+
+	input->several_runs |= input->run != NO_ID && input->run != run;
+	input->run = run;
+	return run;
+}
+
+static void read_arguments(Profile *profile, Fields *fields, Stream *stream)
+{
+	g_autoptr(GString) command = g_string_new(NULL);
+	size_t count = fields_count(fields);
+
+	for (size_t i = 0; i < count; i++) {
+		g_autofree char *word = fields_text(fields);
+		bool plain =
+			*word && !strpbrk(word, " \t\n'\"\\$`*?[]{}()<>|&;#~");
+		g_autofree char *quoted = plain ? NULL : g_shell_quote(word);
+
+		if (i == 0)
+			stream->name = intern_basename(profile, word);
+		else
+			g_string_append_c(command, ' ');
+		g_string_append(command, plain ? word : quoted);
+	}
+	if (count)
+		stream->command = profile_intern(profile, command->str);
+}
+
+static void read_process(Recording *recording, Fields *fields)
+{
+	if (current_stream(recording)->described)
+		recording_enter_stream(recording, current_stream(recording)->id,
+				       true);
+
+	Stream stream = *current_stream(recording);
+	uint64_t run_id = fields_number(fields);
+
+	stream.flags = fields_number(fields);
+	stream.pid = fields_number(fields);
+	stream.parent_pid = fields_number(fields);
+
+	uint64_t run_start = fields_number(fields);
+
+	stream.start_ns = fields_number(fields);
+	stream.clock = fields_up_to(fields, SAMPLE_CLOCK_WALL);
+	fields_number(fields); /* The timer: samples tell which was used. */
+	stream.period_ns = fields_number(fields);
+	stream.tick_ns = fields_number(fields);
+	stream.host = read_text(recording, fields);
+	stream.rank = (int64_t)fields_up_to(fields, INT64_MAX) - 1;
+	read_arguments(recording->profile, fields, &stream);
+	if (fields->bad)
+		return;
+	stream.described = true;
+	stream.run = meet_run(recording, run_id, stream.copy);
+	recording_run(recording, stream.run)->start_ns = run_start;
+	*current_stream(recording) = stream;
+}
+
+static void read_usage(Recording *recording, Fields *fields)
+{
+	Stream stream = *current_stream(recording);
+
+	stream.end_ns = fields_number(fields);
+	stream.used_ns = fields_number(fields);
+	stream.children_ns = fields_number(fields);
+	stream.stopped_ns = fields_number(fields);
+	stream.lost_samples = fields_number(fields);
+	stream.end = fields_up_to(fields, PROCESS_ROTATED);
+	if (!fields->bad)
+		*current_stream(recording) = stream;
+}
+
+static void read_thread(Recording *recording, Fields *fields)
+{
+	uint64_t id = fields_number(fields);
+	uint32_t tid = fields_number(fields);
+	uint64_t used_ns = fields_number(fields);
+	const char *name = read_text(recording, fields);
+
+	if (fields->bad)
+		return;
+
+	RawThread *thread = recording_thread(
+		recording, recording_add_thread(recording, id));
+
+	thread->tid = tid;
+	thread->used_ns = used_ns;
+	thread->name = name;
+}
+
+static uint32_t add_module(Recording *recording, const SymbolBinary *binary,
+			   Module *module)
+{
+	Profile *profile = recording->profile;
+
+	module->symbols = symbolizer_add_binary(recording->symbolizer, binary);
+
+	uint32_t id = pair_index_add(&recording->module_index,
+				     (uintptr_t)module->symbols, 0);
+
+	if (id < profile->modules->len)
+		return id;
+
+	g_autoptr(GString) hex = g_string_new(NULL);
+
+	for (size_t i = 0; i < binary->build_id_size; i++)
+		g_string_append_printf(hex, "%02x", binary->build_id[i]);
+	module->build_id = profile_intern(profile, hex->str);
+	module->name = intern_basename(profile, binary->path);
+	module->path = binary->path;
+	module->flags = binary->flags;
+	module->file_size = binary->file_size;
+	module->mtime_ns = binary->mtime_ns;
+	return array_add(profile->modules, module);
+}
+
+static void read_module(Recording *recording, Fields *fields)
+{
+	uint64_t id = fields_number(fields);
+	SymbolBinary binary = { .flags = fields_number(fields) };
+	Module module = { 0 };
+
+	fields_number(fields); /* The load bias: addresses are the file's. */
+	module.low = fields_number(fields);
+	module.high = fields_number(fields);
+
+	Fields build_id = fields_bytes(fields);
+
+	binary.build_id = build_id.at;
+	binary.build_id_size = fields_left(&build_id);
+	binary.path = read_text(recording, fields);
+	binary.file_size = fields_number(fields);
+	binary.mtime_ns = fields_number(fields);
+	if (fields->bad)
+		return;
+
+	uint32_t use =
+		pair_index_add(&recording->module_uses, id, recording->stream);
+
+	if (use == recording->used_modules->len)
+		g_array_set_size(recording->used_modules, use + 1);
+	g_array_index(recording->used_modules, uint32_t, use) =
+		add_module(recording, &binary, &module);
+}
+
+static void read_note(Recording *recording, Fields *fields)
+{
+	g_autofree char *note = fields_text(fields);
+
+	if (*note)
+		profile_add_note(recording->profile, "%s", note);
+}
+
+static void read_reset(Recording *recording, Fields *fields)
+{
+	const Profile *profile = recording->profile;
+	Stream *stream = current_stream(recording);
+
+	(void)fields;
+	stream->was_reset = true;
+	stream->stopped_ns = stream->used_ns;
+	stream->void_before = (Marks){
+		.samples = profile->samples->len,
+		.calls = profile->calls->len,
+		.blocks = profile->blocks->len,
+		.zone_counts = profile->zone_counts->len,
+		.counters = profile->counters->len,
+	};
+}
+
+static void read_name(Recording *recording, Fields *fields)
+{
+	uint64_t kind = fields_number(fields);
+	uint64_t id = fields_number(fields);
+	const char *name = read_text(recording, fields);
+
+	if (fields->bad || kind > NAME_BUCKET)
+		return;
+
+	uint32_t label = recording_add_label(recording, kind, id);
+
+	g_array_index(recording->labels, const char *, label) = name;
+}
+
+static uint32_t read_place(Recording *recording, Fields *fields)
+{
+	uint32_t module =
+		recording_find_module(recording, fields_number(fields));
+
+	return pair_index_add(&recording->places, fields_number(fields),
+			      module);
+}
+
+static void read_calls(Recording *recording, Fields *fields)
+{
+	while (fields_left(fields)) {
+		CallCount call = { .process = recording->stream };
+
+		call.caller = read_place(recording, fields);
+		call.callee = read_place(recording, fields);
+		call.count = fields_number(fields);
+		if (call.count)
+			array_add(recording->profile->calls, &call);
+	}
+}
+
+static void read_blocks(Recording *recording, Fields *fields)
+{
+	BlockCount block = { .process = recording->stream };
+
+	block.style = fields_up_to(fields, BLOCKS_CLANG);
+	block.module = recording_find_module(recording, fields_number(fields));
+	while (block.module != LOST_MODULE && fields_left(fields)) {
+		block.address = fields_number(fields);
+		block.count = fields_number(fields);
+		if (!fields->bad)
+			array_add(recording->profile->blocks, &block);
+	}
+}
+
+static void read_zone_calls(Recording *recording, Fields *fields)
+{
+	while (fields_left(fields)) {
+		ZoneCount zone = { .process = recording->stream };
+
+		zone.zone = recording_add_label(recording, NAME_ZONE,
+						fields_number(fields));
+		zone.count = fields_number(fields);
+		if (!fields->bad)
+			array_add(recording->profile->zone_counts, &zone);
+	}
+}
+
+static void read_counters(Recording *recording, Fields *fields)
+{
+	Counter counter = { .unit = read_text(recording, fields),
+			    .process = recording->stream };
+
+	while (fields_left(fields)) {
+		counter.name = read_text(recording, fields);
+		counter.value = fields_number(fields);
+		if (!fields->bad)
+			array_add(recording->profile->counters, &counter);
+	}
+}
+
+static void read_run_end(Recording *recording, Fields *fields)
+{
+	uint64_t id = fields_number(fields);
+	uint64_t user_ns = fields_number(fields);
+	uint64_t system_ns = fields_number(fields);
+
+	if (fields->bad)
+		return;
+
+	gpointer key = GSIZE_TO_POINTER(id);
+	uint32_t copy =
+		GPOINTER_TO_UINT(g_hash_table_lookup(recording->run_ends, key));
+	RawRun *run = recording_run(recording, meet_run(recording, id, copy));
+
+	g_hash_table_insert(recording->run_ends, key,
+			    GUINT_TO_POINTER(copy + 1));
+	run->user_ns = user_ns;
+	run->system_ns = system_ns;
+}
+
+static void read_symbols(Recording *recording, Fields *fields)
+{
+	if (!symbolizer_add_packed(recording->symbolizer, fields->at,
+				   fields_left(fields)))
+		fields_reject(fields);
+}
+
+static const struct {
+	void (*read)(Recording *recording, Fields *fields);
+	bool needs_stream;
+} readers[] = {
+	[RECORD_PROCESS] = { read_process, true },
+	[RECORD_USAGE] = { read_usage, true },
+	[RECORD_THREAD] = { read_thread, true },
+	[RECORD_MODULE] = { read_module, true },
+	[RECORD_SAMPLE] = { sample_read, true },
+	[RECORD_NOTE] = { read_note, false },
+	[RECORD_RESET] = { read_reset, true },
+	[RECORD_NAME] = { read_name, true },
+	[RECORD_CALLS] = { read_calls, true },
+	[RECORD_BLOCKS] = { read_blocks, true },
+	[RECORD_ZONE_CALLS] = { read_zone_calls, true },
+	[RECORD_COUNTERS] = { read_counters, true },
+	[RECORD_RUN_END] = { read_run_end, false },
+	[RECORD_SYMBOLS] = { read_symbols, false },
+};
+
+size_t records_read(Recording *recording, const Chunk *chunk)
+{
+	Fields records = { chunk->payload, chunk->payload + chunk->size,
+			   false };
+
+	recording->chunk++;
+	recording->stream = NO_ID;
+	recording->time_us = 0;
+	while (fields_left(&records)) {
+		size_t left = fields_left(&records);
+		uint64_t type = fields_number(&records);
+		Fields fields = fields_bytes(&records);
+
+		if (records.bad)
+			return left;
+		if (type >= G_N_ELEMENTS(readers) || !readers[type].read)
+			continue;
+		if (readers[type].needs_stream && recording->stream == NO_ID)
+			recording_enter_stream(recording, chunk->stream, false);
+		readers[type].read(recording, &fields);
+		/* Later samples would build on what could not be read. */
+		if (fields.bad)
+			return left;
+	}
+	return 0;
+}

@@ -1,0 +1,161 @@
+/* Decodes RECORD_SAMPLE: the only part of reading that must be fast. */
+#include "report/read/recording.h"
+
+/* A place usually fits in one word, which saves a lookup for each frame. The
+ * module bits are all ones when the rest numbers a place that does not fit. */
+#define ADDRESS_BITS 48
+#define ADDRESS_MASK ((UINT64_C(1) << ADDRESS_BITS) - 1)
+#define OVERSIZED 0xffff
+
+static uint64_t pack_place(Recording *recording, Place place)
+{
+	if (G_UNLIKELY(place.address > ADDRESS_MASK ||
+		       place.module >= OVERSIZED))
+		place = (Place){ pair_index_add(&recording->places,
+						place.address, place.module),
+				 OVERSIZED };
+	return (uint64_t)place.module << ADDRESS_BITS | place.address;
+}
+
+Place raw_stack_leaf(const Recording *recording, uint32_t stack)
+{
+	uint64_t packed = recording->stacks.pairs[stack].first;
+	Place place = { packed & ADDRESS_MASK, packed >> ADDRESS_BITS };
+
+	if (G_LIKELY(place.module != OVERSIZED))
+		return place;
+
+	const Pair *pair = &recording->places.pairs[place.address];
+
+	return (Place){ pair->first, pair->second };
+}
+
+static uint32_t push_frame(PairIndex *stacks, uint32_t parent, uint64_t packed)
+{
+	/* A new stack's frames are numbered in a row, so the next one is the
+	 * likeliest, and is already in the cache. */
+	const Pair *next = &stacks->pairs[parent + 1];
+
+	if (parent + 1 < stacks->count && next->second == parent &&
+	    next->first == packed)
+		return parent + 1;
+	return pair_index_add(stacks, packed, parent);
+}
+
+/* The same frames under another root. */
+static uint32_t replant(PairIndex *stacks, uint32_t stack, uint32_t depth,
+			uint32_t root)
+{
+	uint64_t frames[FORMAT_MAX_DEPTH];
+
+	for (uint32_t i = depth; i > 0; stack = stacks->pairs[stack].second)
+		frames[--i] = stacks->pairs[stack].first;
+	for (uint32_t i = 0; i < depth; i++)
+		root = push_frame(stacks, root, frames[i]);
+	return root;
+}
+
+static uint32_t shared_frames(PairIndex *stacks, const RawThread *thread,
+			      uint32_t shared, enum stack_end end)
+{
+	uint32_t stack = thread->stack;
+
+	if (!shared)
+		return end;
+	for (uint32_t depth = thread->depth; depth > shared; depth--)
+		stack = stacks->pairs[stack].second;
+	return end == thread->end ? stack : replant(stacks, stack, shared, end);
+}
+
+static void read_stack(Recording *recording, Fields *fields, RawThread *thread,
+		       enum stack_end end)
+{
+	bool follows = thread->chunk == recording->chunk;
+	uint32_t shared = fields_up_to(fields, follows ? thread->depth : 0);
+	size_t further = fields_count(fields);
+
+	if (fields->bad || further > FORMAT_MAX_DEPTH - shared) {
+		fields_reject(fields);
+		return;
+	}
+
+	uint32_t stack = shared_frames(&recording->stacks, thread, shared, end);
+	Place place = shared ? raw_stack_leaf(recording, stack) :
+			       (Place){ 0, LOST_MODULE };
+
+	for (size_t i = 0; i < further; i++) {
+		uint64_t number = fields_number(fields);
+
+		if (number & 1) {
+			place.address = number >> 1;
+			place.module = recording_find_module(
+				recording, fields_number(fields));
+		} else {
+			place.address += (uint64_t)zigzag_decode(number >> 1);
+			/* Before the first frame, the module is 0. */
+			if (!shared && i == 0)
+				place.module =
+					recording_find_module(recording, 0);
+		}
+		stack = push_frame(&recording->stacks, stack,
+				   pack_place(recording, place));
+	}
+	thread->chunk = recording->chunk;
+	thread->stack = stack;
+	thread->depth = shared + further;
+	thread->end = end;
+}
+
+static uint32_t read_labels(Recording *recording, Fields *fields,
+			    RawContext *context)
+{
+	uint64_t bucket = fields_number(fields);
+	uint64_t zones = fields_up_to(fields, FORMAT_MAX_ZONE_DEPTH);
+
+	if (bucket)
+		context->bucket =
+			recording_add_label(recording, NAME_BUCKET, bucket);
+	while (zones-- > 0) {
+		uint32_t zone = recording_add_label(recording, NAME_ZONE,
+						    fields_number(fields));
+
+		context->zone_path = pair_index_add(&recording->zone_paths,
+						    zone, context->zone_path);
+	}
+	return pair_index_add(&recording->label_sets, context->bucket,
+			      context->zone_path);
+}
+
+void sample_read(Recording *recording, Fields *fields)
+{
+	RawContext context = { .head = fields_number(fields) & 0xff,
+			       .bucket = NO_ID };
+	enum stack_end end = sample_head_end(context.head);
+	uint32_t labels = 0;
+	Sample sample;
+
+	context.thread = recording_add_thread(recording, fields_number(fields));
+	recording->time_us += (uint64_t)zigzag_decode(fields_number(fields));
+	sample.time_ns =
+		(int64_t)recording->time_us < 0 ? 0 : recording->time_us * 1000;
+	sample.weight = fields_number(fields);
+	if (context.head & SAMPLE_LABELLED)
+		labels = read_labels(recording, fields, &context);
+	if (end >= STACK_END_COUNT)
+		fields_reject(fields);
+
+	RawThread *thread = recording_thread(recording, context.thread);
+	bool is_bytes = sample_head_kind(context.head) == SAMPLE_ALLOCATION;
+
+	read_stack(recording, fields, thread, end);
+	if (fields->bad ||
+	    is_bytes != (recording->options->metric == METRIC_BYTES))
+		return;
+	sample.stack = thread->stack;
+	sample.context =
+		pair_index_add(&recording->context_index,
+			       pair_join(context.thread, labels), context.head);
+	if (sample.context == recording->contexts->len)
+		array_add(recording->contexts, &context);
+	array_add(recording->profile->samples, &sample);
+}

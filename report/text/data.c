@@ -1,0 +1,293 @@
+/* Tables for programs to read: JSON and CSV. Rows are written as they come,
+ * because a tree of json_t for a large table would cost more than all else. */
+#include <jansson.h>
+#include <math.h>
+
+#include "report/base/units.h"
+#include "report/text/escape.h"
+#include "report/text/render.h"
+
+#define SECOND_DECIMALS 9
+#define PERCENT_DECIMALS 4
+#define FLUSH_SIZE (64 << 10)
+
+typedef struct {
+	const Report *report;
+	char *(*escape)(const char *text);
+	const char *unknown;
+	/* From a string's address to its escaped form. */
+	GHashTable *escaped;
+	GString *buffer;
+	FILE *out;
+} Printer;
+
+static void printer_init(Printer *printer, const Report *report, FILE *out,
+			 char *(*escape)(const char *), const char *unknown)
+{
+	*printer = (Printer){
+		.report = report,
+		.escape = escape,
+		.unknown = unknown,
+		.escaped = g_hash_table_new_full(NULL, NULL, NULL, g_free),
+		.buffer = g_string_new(NULL),
+		.out = out,
+	};
+}
+
+static void flush(Printer *printer)
+{
+	fwrite(printer->buffer->str, 1, printer->buffer->len, printer->out);
+	g_string_truncate(printer->buffer, 0);
+}
+
+static void printer_deinit(Printer *printer)
+{
+	flush(printer);
+	g_hash_table_unref(printer->escaped);
+	g_string_free(printer->buffer, TRUE);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Printer, printer_deinit)
+
+static void put(Printer *printer, const char *text)
+{
+	g_string_append(printer->buffer, text);
+	if (printer->buffer->len >= FLUSH_SIZE)
+		flush(printer);
+}
+
+static void put_text(Printer *printer, const char *text)
+{
+	char *escaped = g_hash_table_lookup(printer->escaped, text);
+
+	if (!escaped) {
+		escaped = printer->escape(text);
+		g_hash_table_insert(printer->escaped, (gpointer)text, escaped);
+	}
+	put(printer, escaped);
+}
+
+/* `number` over ten to the `decimals`, exactly, and far faster than printf. */
+static void put_fixed(Printer *printer, uint64_t number, int decimals)
+{
+	char digits[32];
+	char *at = digits + sizeof(digits);
+
+	for (; decimals > 1 && number % 10 == 0; decimals--)
+		number /= 10;
+	*--at = '\0';
+	do {
+		*--at = (char)('0' + number % 10);
+		number /= 10;
+		if (--decimals == 0)
+			*--at = '.';
+	} while (number || decimals >= 0);
+	put(printer, at);
+}
+
+static void put_real(Printer *printer, double real)
+{
+	char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+	put(printer, isfinite(real) ? g_ascii_formatd(text, sizeof(text),
+						      "%.12g", real) :
+				      printer->unknown);
+}
+
+static void put_percent(Printer *printer, double fraction)
+{
+	if (fraction >= 0 && fraction <= 1)
+		put_fixed(printer, llround(fraction * 1e6), PERCENT_DECIMALS);
+	else
+		put_real(printer, 100 * fraction);
+}
+
+static bool is_time(const Printer *printer)
+{
+	return printer->report->profile->metric == METRIC_TIME;
+}
+
+static void put_cell(Printer *printer, enum column_type type, Cell cell)
+{
+	if (!cell.known) {
+		put(printer, printer->unknown);
+		return;
+	}
+	switch (type) {
+	case COLUMN_TEXT:
+		put_text(printer, cell.text);
+		break;
+	case COLUMN_FUNCTION:
+		put_text(printer, cell.function->name);
+		break;
+	case COLUMN_FLAG:
+		put(printer, cell.number ? "true" : "false");
+		break;
+	case COLUMN_WEIGHT:
+		put_fixed(printer, cell.number,
+			  is_time(printer) ? SECOND_DECIMALS : 0);
+		break;
+	case COLUMN_WEIGHT_CHANGE:
+	case COLUMN_WEIGHT_EACH:
+		put_real(printer,
+			 cell.real / (is_time(printer) ? NS_PER_SECOND : 1));
+		break;
+	case COLUMN_PERCENT:
+	case COLUMN_PERCENT_CHANGE:
+		put_percent(printer, cell.real);
+		break;
+	case COLUMN_COUNT_CHANGE:
+		put_real(printer, cell.real);
+		break;
+	default:
+		put_fixed(printer, cell.number, 0);
+	}
+}
+
+static const char *key_suffix(const Printer *printer, enum column_type type)
+{
+	if (type != COLUMN_WEIGHT && type != COLUMN_WEIGHT_CHANGE &&
+	    type != COLUMN_WEIGHT_EACH)
+		return "";
+	return is_time(printer) ? "_seconds" : "_bytes";
+}
+
+/* `leads` holds what goes before each column's cell, or NULL to skip it. */
+static void put_row(Printer *printer, const Table *table, unsigned int row,
+		    const GPtrArray *leads)
+{
+	for (unsigned int at = 0; at < table->column_count; at++) {
+		if (!leads->pdata[at])
+			continue;
+		put(printer, leads->pdata[at]);
+		put_cell(printer, table->columns[at].type,
+			 table_row(table, row)[at]);
+	}
+}
+
+void render_csv(const Table *table, const Report *report, FILE *out)
+{
+	g_autoptr(GPtrArray) leads = g_ptr_array_new();
+	const char *separator = "";
+	g_auto(Printer) printer;
+
+	printer_init(&printer, report, out, escape_csv, "");
+	for (unsigned int at = 0; at < table->column_count; at++) {
+		const Column *column = &table->columns[at];
+
+		g_ptr_array_add(leads,
+				column->key ? (gpointer)separator : NULL);
+		if (!column->key)
+			continue;
+		g_string_append_printf(printer.buffer, "%s%s%s", separator,
+				       column->key,
+				       key_suffix(&printer, column->type));
+		separator = ",";
+	}
+	put(&printer, "\n");
+	for (unsigned int row = 0; row < table->row_count; row++) {
+		put_row(&printer, table, row, leads);
+		put(&printer, "\n");
+	}
+}
+
+static void put_json_rows(Printer *printer, const Table *table)
+{
+	g_autoptr(GPtrArray) leads = g_ptr_array_new_with_free_func(g_free);
+	const char *separator = "\n    {";
+
+	for (unsigned int at = 0; at < table->column_count; at++) {
+		const Column *column = &table->columns[at];
+
+		g_ptr_array_add(leads, NULL);
+		if (!column->key)
+			continue;
+		leads->pdata[at] =
+			g_strdup_printf("%s\"%s%s\": ", separator, column->key,
+					key_suffix(printer, column->type));
+		separator = ", ";
+	}
+	g_string_append_printf(printer->buffer, "  \"%s\": [", table->name);
+	for (unsigned int row = 0; row < table->row_count; row++) {
+		put_row(printer, table, row, leads);
+		put(printer, row + 1 < table->row_count ? "}," : "}\n  ");
+	}
+	put(printer, table->next ? "],\n" : "]\n");
+}
+
+static void put_member(Printer *printer, const char *key, enum column_type type,
+		       Cell cell)
+{
+	g_string_append_printf(printer->buffer, "  \"%s%s\": ", key,
+			       key_suffix(printer, type));
+	put_cell(printer, type, cell);
+	put(printer, ",\n");
+}
+
+static void put_json_summary(Printer *printer)
+{
+	const Profile *profile = printer->report->profile;
+	const Summary *summary = printer->report->summary;
+	const struct {
+		const char *key;
+		enum column_type type;
+		Cell cell;
+	} members[] = {
+		{ "command", COLUMN_TEXT, cell_text(summary->command) },
+		{ "clock", COLUMN_TEXT, cell_text(clock_name(profile->clock)) },
+		{ "total", COLUMN_WEIGHT, cell_number(summary->total.weight) },
+		{ "running", COLUMN_WEIGHT,
+		  cell_number(summary->running.weight) },
+		{ "waiting", COLUMN_WEIGHT,
+		  cell_number(summary->total.waiting) },
+		{ "unsampled", COLUMN_WEIGHT, cell_number(summary->unsampled) },
+		{ "filtered_out", COLUMN_WEIGHT,
+		  cell_number(profile->filtered_weight) },
+		{ "samples", COLUMN_COUNT,
+		  cell_number(summary->total.samples) },
+		{ "sample", COLUMN_WEIGHT_EACH,
+		  cell_real(summary->sample_weight) },
+		{ "rate_hz", COLUMN_COUNT_CHANGE, cell_real(summary->rate) },
+		{ "requested_hz", COLUMN_COUNT_CHANGE,
+		  cell_ratio(NS_PER_SECOND, (double)profile->period_ns) },
+		{ "lost_samples", COLUMN_COUNT,
+		  cell_number(summary->lost_samples) },
+		{ "incomplete_stacks", COLUMN_COUNT,
+		  cell_number(summary->incomplete_stacks) },
+		{ "skipped_bytes", COLUMN_COUNT,
+		  cell_number(profile->skipped_bytes) },
+		{ "runs", COLUMN_COUNT, cell_number(profile->runs->len) },
+	};
+
+	for (size_t i = 0; i < G_N_ELEMENTS(members); i++)
+		put_member(printer, members[i].key, members[i].type,
+			   members[i].cell);
+	put(printer, "  \"health\": [");
+	for (unsigned int i = 0; i < summary->health->len; i++) {
+		put(printer, i ? ", " : "");
+		put_text(printer, summary->health->pdata[i]);
+	}
+	put(printer, "],\n");
+}
+
+void render_json(const Table *table, const Report *report, FILE *out)
+{
+	g_auto(Printer) printer;
+	const char *key;
+	json_t *value;
+
+	printer_init(&printer, report, out, escape_json, "null");
+	put(&printer, "{\n");
+	put_json_summary(&printer);
+	json_object_foreach(table->extra, key, value)
+	{
+		g_autofree char *text = json_dumps(
+			value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
+
+		g_string_append_printf(printer.buffer, "  \"%s\": %s,\n", key,
+				       text);
+	}
+	for (; table; table = table->next)
+		put_json_rows(&printer, table);
+	put(&printer, "}\n");
+}

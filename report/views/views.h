@@ -1,0 +1,28 @@
+/* The views. Each makes one table; sampler-report(1) describes the columns. */
+#ifndef REPORT_VIEWS_VIEWS_H
+#define REPORT_VIEWS_VIEWS_H
+
+#include "report/text/table.h"
+
+TableMaker flat_table;
+TableMaker graph_table;
+TableMaker tree_table;
+TableMaker lines_table;
+TableMaker modules_table;
+TableMaker threads_table;
+TableMaker processes_table;
+TableMaker zones_table;
+TableMaker buckets_table;
+TableMaker counters_table;
+
+/* The call graph as text, which has gprof's layout and is not a table. */
+Writer graph_write;
+
+/* Folded stacks, for flame graph tools. */
+Writer folded_write;
+
+/* The function in a row of the flat table. */
+uint32_t flat_row_function(const Table *table, const Profile *profile,
+			   unsigned int row);
+
+#endif
