@@ -2,6 +2,9 @@
 
 #include <fnmatch.h>
 
+#include "report/diff/diff.h"
+#include "report/export/export.h"
+#include "report/html/html.h"
 #include "report/views/views.h"
 
 const View views[] = {
@@ -19,6 +22,7 @@ const View views[] = {
 	{ "zones", zones_table, .help = "time and calls in each named zone" },
 	{ "buckets", buckets_table, .help = "time in each activity bucket" },
 	{ "counters", counters_table, .help = "the program's own counters" },
+	{ "diff", .make_table = diff_table },
 	{ 0 },
 };
 
@@ -28,6 +32,18 @@ const Format formats[] = {
 	{ "json", render_json, .files = "*.json" },
 	{ "csv", render_csv, .files = "*.csv" },
 	{ "folded", .write = folded_write, .files = "*.folded *.collapsed" },
+	{ "html", .write = html_write,
+	  .traits = NEEDS_LINES | NEEDS_ORDER | SHOWS_DIFF,
+	  .files = "*.html *.htm" },
+	{ "svg", .write = svg_write, .traits = SHOWS_DIFF, .files = "*.svg" },
+	{ "pprof", .write = pprof_write,
+	  .traits = NEEDS_LINES | IS_BINARY,
+	  .files = "*.pprof *.pb.gz" },
+	{ "callgrind", .write = callgrind_write, .traits = NEEDS_LINES,
+	  .files = "*.callgrind callgrind.out*" },
+	{ "firefox", .write = firefox_write,
+	  .traits = NEEDS_LINES | NEEDS_ORDER,
+	  .files = "*.firefox.json *.gecko.json" },
 	{ 0 },
 };
 

@@ -1,0 +1,66 @@
+/* Two sets of runs, function by function. Figures are means for one run. */
+#ifndef REPORT_DIFF_COMPARISON_H
+#define REPORT_DIFF_COMPARISON_H
+
+#include <math.h>
+
+#include "report/diff/match.h"
+#include "report/model/report.h"
+
+typedef struct {
+	double before;
+	double after;
+	/* The largest difference that is put down to chance. */
+	double noise;
+} Change;
+
+typedef struct {
+	Change self;
+	Change total;
+	/* Exact, so with no noise; 0 on a side where they were not counted. */
+	Change calls;
+} FunctionChange;
+
+typedef struct {
+	const Profile *sides[SIDE_COUNT];
+	/* The ranks of one parallel job make one run. */
+	uint32_t runs[SIDE_COUNT];
+	Change total;
+	Matching matching;
+	/* One for each match. */
+	FunctionChange *functions;
+} Comparison;
+
+/* Fails if the report and its base do not measure the same thing. */
+Comparison *comparison_create(const Report *report, GError **error);
+void comparison_destroy(Comparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, comparison_destroy)
+
+static inline const Match *comparison_match(const Comparison *comparison,
+					    uint32_t id)
+{
+	return &g_array_index(comparison->matching.matches, Match, id);
+}
+
+static inline double change_size(const Change *change)
+{
+	return change->after - change->before;
+}
+
+static inline bool change_exceeds_noise(const Change *change)
+{
+	return fabs(change_size(change)) > change->noise;
+}
+
+/* No calls on one side means no calls only if the function did not run there.
+ * If it ran, they were not counted, and the change is unknown. */
+static inline bool calls_are_comparable(const FunctionChange *function)
+{
+	const Change *calls = &function->calls;
+
+	return (calls->before > 0 || calls->after > 0) &&
+	       (calls->before > 0 || function->total.before == 0) &&
+	       (calls->after > 0 || function->total.after == 0);
+}
+
+#endif

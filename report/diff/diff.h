@@ -1,0 +1,18 @@
+/* The --diff view and its gate. Both need Report.base. */
+#ifndef REPORT_DIFF_DIFF_H
+#define REPORT_DIFF_DIFF_H
+
+#include "report/diff/comparison.h"
+#include "report/text/table.h"
+
+/* A TableMaker: the functions, largest change in self weight first. */
+Table *diff_table(const Report *report, GError **error);
+
+/* Judges --fail-above. Sets `*verdict` to NULL if the profile passes, and
+ * otherwise to a sentence that the caller frees. */
+bool diff_gate(const Report *report, char **verdict, GError **error);
+
+/* The change in the total, as one sentence. The caller frees it. */
+char *diff_describe(const Comparison *comparison);
+
+#endif

@@ -1,0 +1,54 @@
+#include "report/export/timeline.h"
+
+#include "report/base/array.h"
+
+Span profile_span(const Profile *profile)
+{
+	Span span = { UINT64_MAX, 0 };
+
+	array_each(const Process, process, profile->processes)
+	{
+		if (!process->pid)
+			continue;
+		span.start_ns = MIN(span.start_ns, process->start_ns);
+		span.end_ns = MAX(span.end_ns, process->end_ns);
+	}
+	array_each(const Sample, sample, profile->samples)
+	{
+		if (profile_context(profile, sample->context)->unsampled)
+			continue;
+		span.start_ns = MIN(span.start_ns, sample->time_ns);
+		span.end_ns = MAX(span.end_ns, sample->time_ns);
+	}
+	span.start_ns = MIN(span.start_ns, span.end_ns);
+	return span;
+}
+
+static uint32_t thread_of(const Profile *profile, uint32_t sample)
+{
+	return profile_context(profile,
+			       profile_sample(profile, sample)->context)
+		->thread;
+}
+
+ThreadSamples thread_samples_create(const Profile *profile)
+{
+	uint32_t count = profile->samples->len;
+	ThreadSamples samples = { g_new(uint32_t, count + 1),
+				  g_new0(uint32_t, profile->threads->len + 1) };
+
+	/* A counting sort, which keeps each thread's order. */
+	for (uint32_t id = 0; id < count; id++)
+		samples.first[thread_of(profile, id)]++;
+	for (uint32_t id = 1; id <= profile->threads->len; id++)
+		samples.first[id] += samples.first[id - 1];
+	for (uint32_t id = count; id-- > 0;)
+		samples.order[--samples.first[thread_of(profile, id)]] = id;
+	return samples;
+}
+
+void thread_samples_deinit(ThreadSamples *samples)
+{
+	g_free(samples->order);
+	g_free(samples->first);
+}

@@ -1,0 +1,131 @@
+// The flame graph's tree of boxes. A box finds its children when they are
+// first wanted, so the work follows what is on screen, not the profile's size.
+
+import { NONE, nodes } from "./profile.js";
+
+class Box {
+  constructor(parent, id) {
+    this.parent = parent;
+    this.function = id;
+    this.depth = parent ? parent.depth + 1 : 0;
+    this.view = parent?.view;
+    // The weight drawn, and in a comparison that of the other side.
+    this.value = 0;
+    this.other = 0;
+    // The stack nodes that the box stands for. Inverted, `leaves` holds the
+    // node where each one's stack ends.
+    this.members = [];
+    this.leaves = [];
+    this.knownChildren = null;
+  }
+
+  // Widest first.
+  get children() {
+    if (this.knownChildren) return this.knownChildren;
+    const found = new Map();
+    const childFor = (node) => {
+      const id = nodes.function[node];
+      if (!found.has(id)) found.set(id, new Box(this, id));
+      const child = found.get(id);
+      child.members.push(node);
+      return child;
+    };
+
+    if (this.view.inverted) this.findCallers(childFor);
+    else this.findCallees(childFor);
+    this.knownChildren = [...found.values()]
+      .filter((child) => child.value > 0)
+      .sort((a, b) => b.value - a.value || a.function - b.function);
+    return this.knownChildren;
+  }
+
+  findCallees(childFor) {
+    const { drawn, other } = this.view;
+    for (const member of this.members) {
+      for (let node = member + 1; node < nodes.end[member]; node = nodes.end[node]) {
+        if (drawn.nodeTotal[node] === 0 && !other) continue;
+        const child = childFor(node);
+        child.value += drawn.nodeTotal[node];
+        if (other) child.other += other.nodeTotal[node];
+      }
+    }
+  }
+
+  findCallers(childFor) {
+    const { drawn, other } = this.view;
+    const follow = (node, leaf) => {
+      const child = childFor(node);
+      child.leaves.push(leaf);
+      child.value += drawn.nodeSelf[leaf];
+      if (other) child.other += other.nodeSelf[leaf];
+    };
+
+    if (this.parent) {
+      this.members.forEach((member, index) => {
+        if (nodes.parent[member] > 0) follow(nodes.parent[member], this.leaves[index]);
+      });
+      return;
+    }
+    for (let leaf = 1; leaf < nodes.count; leaf++) {
+      if (drawn.nodeSelf[leaf] > 0 || other?.nodeSelf[leaf] > 0) follow(leaf, leaf);
+    }
+  }
+
+  // The functions that lead from the root to this box.
+  get path() {
+    const path = [];
+    for (let box = this; box.parent; box = box.parent) path.push(box.function);
+    return path.reverse();
+  }
+
+  // Follows a path as far as it exists.
+  descend(path) {
+    let box = this;
+    for (const id of path) {
+      const child = box.children.find((candidate) => candidate.function === id);
+      if (!child) break;
+      box = child;
+    }
+    return box;
+  }
+}
+
+export function rootBox(drawn, other, inverted) {
+  return Object.assign(new Box(null, NONE), {
+    view: { drawn, other, inverted },
+    value: drawn.sum,
+    other: other?.sum ?? 0,
+    members: [0],
+  });
+}
+
+const NARROWEST_BOX = 2;
+
+// Rows of { box, x, width }, with `zoomed` and its ancestors at full width.
+// Siblings that are too narrow to tell apart make one place with no box.
+export function layOut(zoomed, width) {
+  const rows = [];
+  for (let box = zoomed; box; box = box.parent) rows[box.depth] = [{ box, x: 0, width }];
+
+  const scale = width / zoomed.value;
+  for (let above = rows.at(-1); above.length > 0;) {
+    const row = [];
+    for (const place of above) {
+      let x = place.x;
+      let rest = 0;
+      for (const box of place.box?.children ?? []) {
+        const boxWidth = box.value * scale;
+        if (boxWidth < NARROWEST_BOX) {
+          rest += boxWidth;
+        } else {
+          row.push({ box, x, width: boxWidth });
+          x += boxWidth;
+        }
+      }
+      if (rest > 0) row.push({ box: null, x, width: rest });
+    }
+    if (row.length > 0) rows.push(row);
+    above = row;
+  }
+  return rows;
+}

@@ -1,0 +1,81 @@
+// Small helpers over the DOM. Text only ever enters the page as text nodes.
+
+export function byId(id) {
+  return document.getElementById(id);
+}
+
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+export function span(className, ...children) {
+  return element("span", { className }, ...children);
+}
+
+export function definition(term, value, className = "") {
+  return [element("dt", {}, term), element("dd", { className }, value)];
+}
+
+export function themeValue(name) {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+}
+
+export function clamp(value, lowest, highest) {
+  return Math.max(lowest, Math.min(highest, value));
+}
+
+// Clears a canvas and returns a context that counts in CSS pixels.
+export function freshContext(canvas, width, height) {
+  canvas.width = Math.round(width * devicePixelRatio);
+  canvas.height = Math.round(height * devicePixelRatio);
+  const context = canvas.getContext("2d");
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
+}
+
+// `actions` maps a key's name to what it does.
+export function onKeys(target, actions) {
+  target.addEventListener("keydown", (event) => {
+    const typing = event.target !== target && event.target.matches("input");
+    if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!Object.hasOwn(actions, event.key)) return;
+    event.preventDefault();
+    actions[event.key](event);
+  });
+}
+
+// Scrolls just far enough to show one of a box's equal rows.
+export function revealRow(box, row, rowHeight) {
+  const top = row * rowHeight;
+  box.scrollTop = clamp(box.scrollTop, top + rowHeight - box.clientHeight, top);
+}
+
+// A list of any length, of which only the rows in view exist.
+export class VirtualList {
+  constructor(box, rowHeight, makeRow) {
+    Object.assign(this, { box, rowHeight, makeRow, length: 0, content: element("div") });
+    box.append(this.content);
+    box.addEventListener("scroll", () => this.draw());
+  }
+
+  draw(length = this.length) {
+    const { box, rowHeight, content } = this;
+    this.length = length;
+    content.style.height = `${length * rowHeight}px`;
+    content.style.paddingTop = "0";
+    content.style.overflow = "clip";
+
+    const first = Math.floor(box.scrollTop / rowHeight);
+    const end = Math.min(length, first + Math.ceil(box.clientHeight / rowHeight) + 1);
+    const rows = [];
+    for (let row = first; row < end; row++) rows.push(this.makeRow(row));
+    content.style.paddingTop = `${first * rowHeight}px`;
+    content.replaceChildren(...rows);
+  }
+
+  reveal(row) {
+    revealRow(this.box, row, this.rowHeight);
+  }
+}

@@ -1,0 +1,162 @@
+// The flame graph: a canvas the size of its window, which draws the rows in view.
+
+import { NONE, functions, profile } from "./profile.js";
+import { state, update, watch } from "./state.js";
+import { byId, clamp, freshContext, onKeys, revealRow, themeValue } from "./dom.js";
+import { formatAmount } from "./format.js";
+import { layOut, rootBox } from "./boxes.js";
+import { changeColor, functionColor, matchColor, neutralColor } from "./colors.js";
+import { hideTooltip, showTooltip, sidesOf } from "./tooltip.js";
+
+const BOX_HEIGHT = 18;
+const LABEL_MARGIN = 4;
+
+const flameWindow = byId("flame");
+const flameCanvas = flameWindow.querySelector("canvas");
+const flame = { root: null, zoomed: null, cursor: null, rows: [], width: 0 };
+
+// A change shows fully when it is half of the box and a fiftieth of what is in
+// view. Without the second, every box of one sample would shout.
+function changeStrength(box) {
+  const [before, after] = sidesOf(box);
+  const change = after - before;
+  const ofBox = Math.abs(change) / Math.max(before, after);
+  const ofView = Math.abs(change) / flame.zoomed.value;
+  return Math.sign(change) * (Math.min(1, 2 * ofBox, 50 * ofView) || 0);
+}
+
+function boxColor(box) {
+  if (!box) return neutralColor();
+  if (state.matches?.[box.function]) return matchColor();
+  return profile.diff ? changeColor(changeStrength(box)) : functionColor(box.function);
+}
+
+function boxLabel(box, room) {
+  const name = box.parent ? functions.name[box.function] : `all (${formatAmount(box.value)})`;
+  if (name.length <= room) return name;
+  return room < 3 ? "" : `${name.slice(0, room - 1)}…`;
+}
+
+function drawPlace(context, { box, x, width }, y, pen) {
+  const faded = !box || box.depth < flame.zoomed.depth ||
+    (state.matches && !state.matches[box.function]);
+  const inner = width - Math.min(1, width / 4);
+  context.globalAlpha = faded ? 0.5 : 1;
+  context.fillStyle = boxColor(box);
+  context.fillRect(x, y, inner, BOX_HEIGHT - 1);
+  if (!box) return;
+
+  context.globalAlpha = faded ? 0.75 : 1;
+  const label = boxLabel(box, Math.floor((width - 2 * LABEL_MARGIN) / pen.letterWidth));
+  if (label) {
+    context.fillStyle = pen.text;
+    context.fillText(label, x + LABEL_MARGIN, y + 12.5, width - 2 * LABEL_MARGIN);
+  }
+  if (box === flame.cursor || (box.parent && box.function === state.selected)) {
+    context.lineWidth = box === flame.cursor ? 2 : 1;
+    context.strokeRect(x + 0.5, y + 0.5, inner - 1, BOX_HEIGHT - 2);
+  }
+}
+
+function drawFlame() {
+  const { scrollTop, clientHeight } = flameWindow;
+  const context = freshContext(flameCanvas, flame.width, clientHeight);
+  context.font = `11px ${themeValue("mono")}`;
+  const pen = { text: themeValue("text"), letterWidth: context.measureText("m").width };
+  context.strokeStyle = pen.text;
+
+  const first = Math.floor(scrollTop / BOX_HEIGHT);
+  flame.rows.slice(first, first + clientHeight / BOX_HEIGHT + 2).forEach((row, index) => {
+    const y = (first + index) * BOX_HEIGHT - scrollTop;
+    for (const place of row) drawPlace(context, place, y, pen);
+  });
+}
+
+function growTree() {
+  const sides = [state.weights, state.baseWeights];
+  if (state.side === "before") sides.reverse();
+  flame.root = rootBox(...sides, state.inverted);
+  flame.cursor = null;
+}
+
+function layOutFlame() {
+  const zoomed = flame.root.descend(state.zoom);
+  const moved = zoomed.depth !== flame.zoomed?.depth;
+  flame.zoomed = zoomed;
+  flame.width = flameCanvas.parentElement.clientWidth;
+  flame.rows = layOut(zoomed, flame.width);
+
+  // Room below the last row lets any zoomed box scroll to near the top.
+  const top = Math.max(0, zoomed.depth - 3) * BOX_HEIGHT;
+  const height = Math.max(flame.rows.length * BOX_HEIGHT, top + flameWindow.clientHeight);
+  flameCanvas.style.height = `${flameWindow.clientHeight}px`;
+  flameCanvas.parentElement.style.height = `${height}px`;
+  if (moved) flameWindow.scrollTop = top;
+}
+
+function boxAt({ offsetX, offsetY }) {
+  const row = flame.rows[Math.floor((offsetY + flameWindow.scrollTop) / BOX_HEIGHT)];
+  return row?.find(({ x, width }) => offsetX >= x && offsetX < x + width)?.box;
+}
+
+function selectBox(box) {
+  flame.cursor = box;
+  if (box.function !== NONE) update({ selected: box.function });
+}
+
+function zoomTo(box) {
+  hideTooltip();
+  selectBox(box);
+  update({ zoom: box.path });
+}
+
+// `choose` gets the cursor's box and returns the next, if there is one.
+function moveCursor(choose) {
+  const isShown = (box) => flame.rows[box.depth]?.find((place) => place.box === box);
+  const from = flame.cursor && isShown(flame.cursor) ? flame.cursor : flame.zoomed;
+  const next = choose(from);
+  const { box, x } = (next && isShown(next)) ?? isShown(from);
+
+  selectBox(box);
+  revealRow(flameWindow, box.depth, BOX_HEIGHT);
+  drawFlame();
+  const { left, top } = flameCanvas.getBoundingClientRect();
+  showTooltip(box, left + x, top + box.depth * BOX_HEIGHT - flameWindow.scrollTop + 4);
+}
+
+function boxBeside(box, step) {
+  const boxes = flame.rows[box.depth].map((place) => place.box).filter(Boolean);
+  return boxes[clamp(boxes.indexOf(box) + step, 0, boxes.length - 1)];
+}
+
+function boxBelow(box) {
+  return box.depth < flame.zoomed.depth ? flame.rows[box.depth + 1][0].box : box.children[0];
+}
+
+export function startFlame() {
+  const treeKeys = ["weights", "inverted", "side"];
+  watch(treeKeys, growTree);
+  watch([...treeKeys, "zoom", "size"], layOutFlame);
+  watch([...treeKeys, "zoom", "size", "matches", "selected", "theme"], drawFlame);
+
+  flameWindow.addEventListener("scroll", drawFlame);
+  flameWindow.addEventListener("blur", hideTooltip);
+  flameCanvas.addEventListener("pointerleave", hideTooltip);
+  flameCanvas.addEventListener("pointermove", (event) => {
+    const box = boxAt(event);
+    if (box) showTooltip(box, event.clientX, event.clientY);
+    else hideTooltip();
+  });
+  flameCanvas.addEventListener("click", (event) => {
+    const box = boxAt(event);
+    if (box) zoomTo(box);
+  });
+  onKeys(flameWindow, {
+    ArrowUp: () => moveCursor((box) => box.parent),
+    ArrowDown: () => moveCursor(boxBelow),
+    ArrowLeft: () => moveCursor((box) => boxBeside(box, -1)),
+    ArrowRight: () => moveCursor((box) => boxBeside(box, 1)),
+    Enter: () => zoomTo(flame.cursor ?? flame.zoomed),
+    Escape: () => zoomTo(flame.root),
+  });
+}

@@ -1,0 +1,43 @@
+// Starts the views. Those that derive state come before those that show it.
+
+import { NONE, profile, samples } from "./profile.js";
+import { state, update, watch } from "./state.js";
+import { byId } from "./dom.js";
+import { weigh } from "./measure.js";
+import { startFlame } from "./flame.js";
+import { startTimeline } from "./timeline.js";
+import { startTable } from "./table.js";
+import { drawNeighbours } from "./neighbours.js";
+import { drawSource } from "./source.js";
+import { startSearch } from "./search.js";
+import { startToolbar } from "./toolbar.js";
+
+function reweigh() {
+  update({ weights: weigh(samples.weight, state.thread, state.range) });
+}
+
+function drawDetail() {
+  byId("neighbours").hidden = state.detail !== "neighbours";
+  byId("source").hidden = state.detail !== "source";
+  if (state.selected === NONE) return;
+  if (state.detail === "source") drawSource();
+  else drawNeighbours();
+}
+
+// Two builds share neither their timelines nor their line numbers.
+byId("timeline").hidden = byId("detail-tabs").hidden = Boolean(profile.diff);
+byId("sides").hidden = !profile.diff;
+
+watch(["thread", "range"], reweigh);
+startSearch();
+startTable();
+startToolbar();
+if (!profile.diff) startTimeline();
+startFlame();
+watch(["weights", "selected", "detail", "theme"], drawDetail);
+
+reweigh();
+if (profile.diff) update({ baseWeights: weigh(samples.baseWeight) });
+const resized = () => update({ size: state.size + 1 });
+resized();
+new ResizeObserver(resized).observe(byId("flame"));

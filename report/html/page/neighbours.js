@@ -1,0 +1,56 @@
+// The callers and callees of the selected function.
+
+import { profile } from "./profile.js";
+import { state, update } from "./state.js";
+import { byId, element, span } from "./dom.js";
+import { formatAmount, formatChange, formatCount } from "./format.js";
+import { weighNeighbours } from "./measure.js";
+import { countsApply, functionCell, moduleCell, shareCell } from "./columns.js";
+
+const MOST_NEIGHBOURS = 100;
+
+const neighbourBox = byId("neighbours");
+
+// The counted calls between the selected function and each other, by its id.
+function countedCalls(direction) {
+  const [near, far] = direction === "callers" ? ["callee", "caller"] : ["caller", "callee"];
+  const arcs = countsApply() ? profile.arcs.filter((arc) => arc[near] === state.selected) : [];
+  return new Map(arcs.map((arc) => [arc[far], arc.calls]));
+}
+
+function selectNeighbour(id) {
+  update({ selected: id });
+  // The row is about to go, and would take the keyboard's place with it.
+  neighbourBox.focus({ preventScroll: true });
+}
+
+function neighbourRows(title, direction, weights, baseWeights) {
+  const after = weights[direction];
+  const before = baseWeights?.[direction];
+  const calls = countedCalls(direction);
+  const size = (id) => after[id] + (before?.[id] ?? 0);
+  const ids = [...after.keys()].filter((id) => size(id) > 0 || calls.has(id))
+    .sort((a, b) => size(b) - size(a));
+
+  const rows = ids.slice(0, MOST_NEIGHBOURS).map((id) => element("button",
+    { className: "row", onclick: () => selectNeighbour(id) },
+    span("number", formatAmount(after[id])),
+    before ? span("number", formatChange(after[id] - before[id])) :
+      shareCell(after[id], state.weights.total[state.selected]),
+    calls.size > 0 ? span("number wide", calls.has(id) ? `${formatCount(calls.get(id))}×` : "") : "",
+    functionCell(id), moduleCell(id)));
+  if (ids.length === 0) rows.push(element("p", {}, "None"));
+  if (ids.length > MOST_NEIGHBOURS) {
+    rows.push(element("p", {}, `and ${formatCount(ids.length - MOST_NEIGHBOURS)} smaller ones`));
+  }
+  return element("div", { id: direction }, element("h3", {}, title), ...rows);
+}
+
+export function drawNeighbours() {
+  const sides = [state.weights, state.baseWeights]
+    .map((weights) => weights && weighNeighbours(weights, state.selected));
+  neighbourBox.replaceChildren(
+    neighbourRows("Callers", "callers", ...sides),
+    neighbourRows("Callees", "callees", ...sides));
+  neighbourBox.scrollTop = 0;
+}

@@ -1,0 +1,13 @@
+PAGE_STYLES := theme layout tables
+# In order of dependency.
+PAGE_SCRIPTS := profile state dom format measure boxes colors tooltip flame \
+	timeline columns table neighbours source search toolbar main
+PAGE_FILES := $(addprefix report/html/page/,page.html $(PAGE_STYLES:=.css) $(PAGE_SCRIPTS:=.js))
+
+$(BUILD)/obj/report/html/page.c: report/html/embed.sh $(PAGE_FILES)
+	$(call say,GEN) $^ >$@
+
+$(BUILD)/obj/report/html/page.o: $(BUILD)/obj/report/html/page.c
+	$(COMPILE) $(CFLAGS) -c -o $@ $<
+
+$(BUILD)/obj/report.a: $(BUILD)/obj/report/html/page.o

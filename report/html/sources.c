@@ -1,0 +1,117 @@
+/* The page's source text. Reports get passed around, so it holds the lines
+ * near those that were sampled and never a whole file. */
+#include "report/annotate/source.h"
+#include "report/base/array.h"
+#include "report/html/parts.h"
+
+#define CONTEXT_LINES 6
+/* Generated code can have a whole program on one line. */
+#define LONGEST_LINE 500
+
+/* One file's tallies, in order of line. */
+typedef struct {
+	const LineTally *first;
+	const LineTally *end;
+	/* Of any build that has it. */
+	const SymbolSource *built;
+} FileLines;
+
+static void put_line(Data *data, const SourceText *text, size_t number)
+{
+	const SourceLine *line = &text->lines[number - 1];
+	g_autofree char *key = g_strdup_printf("%zu", number);
+	g_autofree char *shown = g_utf8_make_valid(
+		line->text, (gssize)MIN(line->length, LONGEST_LINE));
+
+	data_text(data, key, shown);
+}
+
+static void put_excerpts(Data *data, const SourceText *text,
+			 const FileLines *lines)
+{
+	size_t next = 1;
+
+	for (const LineTally *tally = lines->first; tally < lines->end;
+	     tally++) {
+		size_t last = MIN(text->line_count,
+				  (size_t)tally->line + CONTEXT_LINES);
+
+		if (cost_is_empty(&tally->total))
+			continue;
+		if (tally->line > next + CONTEXT_LINES)
+			next = tally->line - CONTEXT_LINES;
+		for (; next <= last; next++)
+			put_line(data, text, next);
+	}
+}
+
+static void put_counts(Data *data, const FileLines *lines)
+{
+	for (const LineTally *tally = lines->first; tally < lines->end;
+	     tally++) {
+		if (!tally->counted)
+			continue;
+
+		g_autofree char *key = g_strdup_printf("%u", tally->line);
+
+		data_number(data, key, (int64_t)tally->count);
+	}
+}
+
+static void put_file(Data *data, const Report *report, const SourceFile *file,
+		     const FileLines *lines)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(SourceText) text = NULL;
+	const char *problem =
+		"These lines are from an earlier build, whose text is gone.";
+
+	if (file->old_build == NO_ID && lines->first) {
+		text = source_load(file->path, report->options->source_paths,
+				   &error);
+		problem = text ? source_state_warning(
+					 source_state(text, lines->built)) :
+				 error->message;
+	}
+
+	data_open(data, NULL, '{');
+	data_text(data, "path", file->path);
+	data_text(data, "problem", problem);
+	data_open(data, "lines", '{');
+	if (text)
+		put_excerpts(data, text, lines);
+	data_close(data, '}');
+	data_open(data, "counts", '{');
+	put_counts(data, lines);
+	data_close(data, '}');
+	data_close(data, '}');
+}
+
+void put_sources(Data *data, const Report *report, const PairIndex *files)
+{
+	const Profile *profile = report->profile;
+	g_autoptr(GArray) tallies = tally_lines(profile);
+	g_autofree FileLines *lines =
+		g_new0(FileLines, profile->files->len + 1);
+
+	array_each(const LineTally, tally, tallies)
+	{
+		if (tally->file == NO_ID)
+			continue;
+		if (!lines[tally->file].first)
+			lines[tally->file].first = tally;
+		lines[tally->file].end = tally + 1;
+	}
+	array_each(const Frame, frame,
+		   profile->frames) if (frame->file != NO_ID) lines[frame->file]
+		.built = frame->source;
+
+	data_number(data, "context", CONTEXT_LINES);
+	data_open(data, "files", '[');
+	for (uint32_t i = 0; i < files->count; i++) {
+		uint32_t id = (uint32_t)files->pairs[i].first;
+
+		put_file(data, report, profile_file(profile, id), &lines[id]);
+	}
+	data_close(data, ']');
+}

@@ -1,0 +1,147 @@
+/* The page's samples, grouped by thread. */
+#include "report/export/timeline.h"
+#include "report/base/array.h"
+#include "report/html/parts.h"
+
+/* With more samples than this, a page would be slow to open. Those with the
+ * same thread and stack then merge within slices of time, which grow from the
+ * finest to the coarsest until few enough remain. */
+#define ROW_BUDGET 500000
+#define FINEST_SLICES 16384
+#define COARSEST_SLICES 64
+#define NO_TIME (-1)
+
+typedef struct {
+	int64_t time_ns;
+	uint64_t weight;
+	uint32_t thread;
+	uint32_t node;
+	bool waiting;
+} Row;
+
+static GArray *list_rows(const Profile *profile, const uint32_t *stack_nodes)
+{
+	g_auto(ThreadSamples) samples = thread_samples_create(profile);
+	GArray *rows = g_array_set_size(array_of(Row), profile->samples->len);
+
+	for (uint32_t i = 0; i < rows->len; i++) {
+		const Sample *sample =
+			profile_sample(profile, samples.order[i]);
+		const Context *context =
+			profile_context(profile, sample->context);
+
+		g_array_index(rows, Row, i) = (Row){
+			.time_ns = context->unsampled ?
+					   NO_TIME :
+					   (int64_t)sample->time_ns,
+			.weight = sample->weight,
+			.thread = context->thread,
+			.node = stack_nodes[sample->stack],
+			.waiting = context_is_waiting(context),
+		};
+	}
+	return rows;
+}
+
+/* A merged row takes the time of its slice's end. A thread's rows are in order
+ * of time, so a stack's latest row is the only one that it can join. */
+static void merge_rows(GArray *rows, uint32_t node_count, Span span,
+		       int64_t slice_ns)
+{
+	g_autofree uint32_t *latest = g_new0(uint32_t, 2 * (size_t)node_count);
+	Row *kept = (Row *)rows->data;
+	int64_t start = (int64_t)span.start_ns;
+	uint32_t count = 0;
+
+	array_each(Row, row, rows)
+	{
+		uint32_t *known = &latest[2 * (size_t)row->node + row->waiting];
+		Row *same = *known ? &kept[*known - 1] : NULL;
+
+		if (row->time_ns != NO_TIME)
+			row->time_ns = MIN(
+				(int64_t)span.end_ns,
+				start + (row->time_ns - start + slice_ns - 1) /
+						slice_ns * slice_ns);
+		if (same && same->thread == row->thread &&
+		    same->time_ns == row->time_ns) {
+			same->weight += row->weight;
+			continue;
+		}
+		kept[count++] = *row;
+		*known = count;
+	}
+	g_array_set_size(rows, count);
+}
+
+/* Returns the width of a slice, or 0 if nothing was merged. */
+static int64_t fit_budget(GArray *rows, Span span)
+{
+	int64_t finest =
+		(int64_t)(span.end_ns - span.start_ns) / FINEST_SLICES + 1;
+	int64_t slice_ns = 0;
+	uint32_t node_count = 0;
+
+	array_each(const Row, row, rows) node_count =
+		MAX(node_count, row->node + 1);
+	for (int slices = FINEST_SLICES;
+	     slices >= COARSEST_SLICES && rows->len > ROW_BUDGET; slices /= 4) {
+		slice_ns = finest * (FINEST_SLICES / slices);
+		merge_rows(rows, node_count, span, slice_ns);
+	}
+	return slice_ns;
+}
+
+static void put_thread(Data *data, const Profile *profile, const Row *rows,
+		       uint32_t first, uint32_t end)
+{
+	const Thread *thread = profile_thread(profile, rows[first].thread);
+	const Process *process = profile_process(profile, thread->process);
+	g_autofree char *id = process->rank >= 0 ?
+				      g_strdup_printf("rank %" G_GINT64_FORMAT,
+						      process->rank) :
+				      g_strdup_printf("%.0u", thread->tid);
+	uint64_t weight = 0;
+
+	for (uint32_t i = first; i < end; i++)
+		weight += rows[i].weight;
+	data_open(data, NULL, '{');
+	data_text(data, "name", thread->name);
+	data_text(data, "id", id);
+	data_number(data, "weight", (int64_t)weight);
+	data_number(data, "first", first);
+	data_number(data, "end", end);
+	data_close(data, '}');
+}
+
+void put_timeline(Data *data, const Profile *profile,
+		  const uint32_t *stack_nodes)
+{
+	Span span = profile_span(profile);
+	g_autoptr(GArray) list = list_rows(profile, stack_nodes);
+	int64_t slice_ns = fit_budget(list, span);
+	const Row *rows = (const Row *)list->data;
+	uint32_t count = list->len;
+
+	data_number(data, "start", (int64_t)span.start_ns);
+	data_number(data, "end", (int64_t)span.end_ns);
+	data_open(data, "samples", '{');
+	data_number(data, "resolution", slice_ns);
+	data_list(data, "node", i, count, data_id(data, NULL, rows[i].node));
+	data_list(data, "time", i, count,
+		  data_number(data, NULL, rows[i].time_ns));
+	data_list(data, "weight", i, count,
+		  data_number(data, NULL, (int64_t)rows[i].weight));
+	data_list(data, "waiting", i, count,
+		  data_number(data, NULL, rows[i].waiting));
+	data_close(data, '}');
+
+	data_open(data, "threads", '[');
+	for (uint32_t first = 0, end = 1; first < count; end++) {
+		if (end < count && rows[end].thread == rows[first].thread)
+			continue;
+		put_thread(data, profile, rows, first, end);
+		first = end;
+	}
+	data_close(data, ']');
+}
