@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "report/annotate/annotate.h"
 #include "report/diff/diff.h"
 #include "report/export/export.h"
 #include "report/html/html.h"
@@ -22,6 +23,7 @@ const View views[] = {
 	{ "zones", zones_table, .help = "time and calls in each named zone" },
 	{ "buckets", buckets_table, .help = "time in each activity bucket" },
 	{ "counters", counters_table, .help = "the program's own counters" },
+	{ "annotate", annotate_table, annotate_write, .traits = NEEDS_LINES },
 	{ "diff", .make_table = diff_table },
 	{ 0 },
 };

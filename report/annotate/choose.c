@@ -1,0 +1,248 @@
+#include "report/annotate/choose.h"
+
+#include <sys/stat.h>
+
+#include "report/base/array.h"
+#include "report/base/error.h"
+#include "report/symbols/system_code.h"
+#include "report/text/style.h"
+
+#define USUAL_FILES 5
+
+typedef struct {
+	GPtrArray *files;
+	/* To an index in `files`, plus one. */
+	GHashTable *by_path;
+	GHashTable *by_source;
+} Census;
+
+static void chosen_file_destroy(ChosenFile *file)
+{
+	if (!file)
+		return;
+	g_ptr_array_unref(file->builds);
+	g_clear_pointer(&file->text, source_destroy);
+	g_free(file->problem);
+	g_free(file);
+}
+
+static GPtrArray *files_create(void)
+{
+	return g_ptr_array_new_with_free_func(
+		(GDestroyNotify)chosen_file_destroy);
+}
+
+/* Returns the index of the file, or NO_ID if `source` is NULL. */
+static uint32_t enrol(Census *census, const SymbolSource *source)
+{
+	void *number = g_hash_table_lookup(census->by_source, source);
+
+	if (number || !source)
+		return GPOINTER_TO_UINT(number) - 1;
+	number = g_hash_table_lookup(census->by_path, source->path);
+	if (!number) {
+		ChosenFile *file = g_new(ChosenFile, 1);
+
+		*file = (ChosenFile){ .path = source->path,
+				      .builds = g_ptr_array_new() };
+		g_ptr_array_add(census->files, file);
+		number = GUINT_TO_POINTER(census->files->len);
+		g_hash_table_insert(census->by_path, (char *)file->path,
+				    number);
+	}
+
+	ChosenFile *file = census->files->pdata[GPOINTER_TO_UINT(number) - 1];
+
+	g_ptr_array_add(file->builds, (void *)source);
+	g_hash_table_insert(census->by_source, (void *)source, number);
+	return GPOINTER_TO_UINT(number) - 1;
+}
+
+static int compare_heat(const void *left, const void *right)
+{
+	const ChosenFile *a = *(ChosenFile *const *)left;
+	const ChosenFile *b = *(ChosenFile *const *)right;
+
+	return COMPARE(b->tally.self.weight, a->tally.self.weight)	     ?:
+		       COMPARE(b->tally.total.weight, a->tally.total.weight) ?:
+		       COMPARE(b->count, a->count)			     ?:
+		       strcmp(a->path, b->path);
+}
+
+/* Every file in the profile, hottest first. */
+static GPtrArray *take_census(const Profile *profile)
+{
+	g_autoptr(GHashTable) by_path =
+		g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) by_source = g_hash_table_new(NULL, NULL);
+	Census census = { files_create(), by_path, by_source };
+	g_autofree uint32_t *keys = g_new(uint32_t, profile->stacks->len);
+
+	keys[EMPTY_PATH] = NO_ID;
+	for (uint32_t stack = 1; stack < profile->stacks->len; stack++)
+		keys[stack] =
+			enrol(&census, profile_leaf(profile, stack)->source);
+	array_each(const Function, function,
+		   profile->functions) if (function->symbol)
+		enrol(&census, function->symbol->source);
+	array_each(const LineCount, line, profile->line_counts)
+	{
+		uint32_t index = enrol(&census, line->source);
+
+		if (index != NO_ID) {
+			ChosenFile *file = census.files->pdata[index];
+
+			file->counted = true;
+			file->count += line->count;
+		}
+	}
+
+	g_autofree Tally *tallies =
+		tally_by_key(profile, keys, census.files->len);
+
+	for (guint i = 0; i < census.files->len; i++)
+		((ChosenFile *)census.files->pdata[i])->tally = tallies[i];
+	g_ptr_array_sort(census.files, compare_heat);
+	return census.files;
+}
+
+static bool load(ChosenFile *file, const char *path, const Options *options)
+{
+	g_autoptr(GError) error = NULL;
+
+	if (!file->text)
+		file->text = source_load(path, options->source_paths, &error);
+	if (error && !file->problem)
+		file->problem = g_strdup(error->message);
+	return file->text;
+}
+
+static bool has_tail(const char *path, const char *tail)
+{
+	size_t extra = strlen(path) - strlen(tail);
+
+	return g_str_has_suffix(path, tail) &&
+	       (extra == 0 || path[extra - 1] == '/');
+}
+
+static bool is_same_file(const char *path, const char *other)
+{
+	struct stat a, b;
+
+	return stat(path, &a) == 0 && stat(other, &b) == 0 &&
+	       a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+enum match { NO_MATCH, SAME_NAME, SAME_TAIL, SAME_FILE, SAME_PATH };
+
+static enum match match_file(ChosenFile *file, const char *wanted,
+			     const Options *options)
+{
+	g_autofree char *name = g_path_get_basename(wanted);
+
+	if (strcmp(file->path, wanted) == 0)
+		return SAME_PATH;
+	if (is_same_file(file->path, wanted))
+		return SAME_FILE;
+	if (!has_tail(file->path, name))
+		return NO_MATCH;
+	if (load(file, file->path, options) &&
+	    is_same_file(file->text->path, wanted))
+		return SAME_FILE;
+	while (g_str_has_prefix(wanted, "./"))
+		wanted += 2;
+	if (has_tail(file->path, wanted) || has_tail(wanted, file->path))
+		return SAME_TAIL;
+	/* The user may be naming the place that it has moved to. */
+	return !file->text && g_file_test(wanted, G_FILE_TEST_IS_REGULAR) ?
+		       SAME_NAME :
+		       NO_MATCH;
+}
+
+static bool choose_named(GPtrArray *files, const Options *options,
+			 GPtrArray *chosen, GError **error)
+{
+	const char *wanted = options->annotate_source;
+	const ChosenFile *rival = NULL;
+	enum match best = NO_MATCH;
+	guint index = 0;
+
+	for (guint i = 0; i < files->len; i++) {
+		enum match match = match_file(files->pdata[i], wanted, options);
+
+		if (match > best) {
+			best = match;
+			index = i;
+			rival = NULL;
+		} else if (match == best && !rival) {
+			rival = files->pdata[i];
+		}
+	}
+	if (best == NO_MATCH)
+		return fail(
+			error,
+			"%s: this file is not in the profile; --lines lists those that are",
+			wanted);
+
+	ChosenFile *file = files->pdata[index];
+
+	if (rival && best < SAME_FILE)
+		return fail(error,
+			    "%s: this could be %s or %s; give more of its path",
+			    wanted, file->path, rival->path);
+	if (!load(file, file->path, options) && !load(file, wanted, options))
+		return fail(error, "%s", file->problem);
+	g_ptr_array_add(chosen, g_steal_pointer(&files->pdata[index]));
+	return true;
+}
+
+static bool choose_hottest(GPtrArray *files, const Report *report,
+			   GPtrArray *chosen, unsigned int *omitted,
+			   GError **error)
+{
+	double hot = HOT_SHARE * report->summary->total.weight;
+	unsigned int limit = style_row_limit(report, files->len, USUAL_FILES);
+	unsigned int shown = 0;
+
+	for (guint i = 0; i < files->len; i++) {
+		ChosenFile *file = files->pdata[i];
+		bool is_own = !source_is_system(file->path);
+		bool is_hot = file->tally.self.weight > 0 &&
+			      (i == 0 || file->tally.self.weight >= hot);
+
+		/* The user's callers of hot code, and counted code, matter too. */
+		if (!is_hot && !(is_own && file->counted) &&
+		    !(is_own && file->tally.total.weight > hot))
+			continue;
+		if (shown == limit)
+			*omitted += is_hot || file->counted;
+		else if (load(file, file->path, report->options) || is_hot ||
+			 file->counted)
+			g_ptr_array_add(chosen,
+					g_steal_pointer(&files->pdata[i]));
+		shown += file->text != NULL;
+	}
+	if (shown > 0)
+		return true;
+	if (chosen->len > 0)
+		return fail(error, "%s",
+			    ((ChosenFile *)chosen->pdata[0])->problem);
+	return fail(
+		error,
+		"no time falls on a known source line; build the program with -g");
+}
+
+GPtrArray *choose_files(const Report *report, unsigned int *omitted,
+			GError **error)
+{
+	g_autoptr(GPtrArray) files = take_census(report->profile);
+	g_autoptr(GPtrArray) chosen = files_create();
+	const char *wanted = report->options->annotate_source;
+
+	*omitted = 0;
+	if (wanted && *wanted ?
+		    choose_named(files, report->options, chosen, error) :
+		    choose_hottest(files, report, chosen, omitted, error))
+		return g_steal_pointer(&chosen);
+	return NULL;
+}

@@ -1,0 +1,30 @@
+/* Picks the source files to annotate. */
+#ifndef REPORT_ANNOTATE_CHOOSE_H
+#define REPORT_ANNOTATE_CHOOSE_H
+
+#include "report/annotate/source.h"
+#include "report/model/report.h"
+
+/* The share of a profile that makes a file or a line worth showing unasked. */
+#define HOT_SHARE 0.01
+
+typedef struct {
+	/* As the build knew it. */
+	const char *path;
+	/* const SymbolSource *: one for each build that has code from it. */
+	GPtrArray *builds;
+	Tally tally;
+	/* The sum of its line counts, if it has any. */
+	bool counted;
+	uint64_t count;
+	/* NULL if it cannot be read; then `problem` says why. */
+	SourceText *text;
+	char *problem;
+} ChosenFile;
+
+/* The ChosenFile that --annotate names, or else the hottest first. At least one
+ * has a text. Gives the number left out by the limit in `omitted`. */
+GPtrArray *choose_files(const Report *report, unsigned int *omitted,
+			GError **error);
+
+#endif

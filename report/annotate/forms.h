@@ -1,0 +1,18 @@
+/* The two ways to print annotated source. */
+#ifndef REPORT_ANNOTATE_FORMS_H
+#define REPORT_ANNOTATE_FORMS_H
+
+#include "report/annotate/listing.h"
+#include "report/text/escape.h"
+
+/* With figures in a margin: the whole file if one was named, else hot parts. */
+void margin_write(const Listings *listings, const Report *report, FILE *out);
+
+/* Whole files, with figures in comments, so that they still compile. */
+void comments_write(const Listings *listings, const Report *report, FILE *out);
+
+/* Writes source text as it is, except that a terminal gets nothing to obey. */
+void source_put(const Report *report, const char *text, size_t length,
+		FILE *out);
+
+#endif

@@ -1,0 +1,215 @@
+#include "report/annotate/listing.h"
+
+#include "report/base/array.h"
+#include "report/text/style.h"
+
+/* A file has one slot for each line, and then these. */
+enum { PAST_THE_END, OTHER_VERSION, EXTRA_SLOTS };
+
+/* Where the figures go for one build's lines of a file. */
+typedef struct {
+	uint32_t first_slot;
+	uint32_t line_count;
+	bool other_version;
+} Target;
+
+/* The build that fits the text best; of equals, the latest. */
+static const SymbolSource *best_build(const ChosenFile *file)
+{
+	const SymbolSource *best = file->builds->pdata[0];
+
+	for (guint i = 1; i < file->builds->len; i++) {
+		const SymbolSource *build = file->builds->pdata[i];
+		bool fits = source_state(file->text, build) == SOURCE_CURRENT;
+		bool best_fits =
+			source_state(file->text, best) == SOURCE_CURRENT;
+
+		if (fits != best_fits ? fits : build->built_ns > best->built_ns)
+			best = build;
+	}
+	return best;
+}
+
+/* Whether two builds are known to number the file's lines alike. */
+static bool is_same_version(const SourceText *text, const SymbolSource *a,
+			    const SymbolSource *b)
+{
+	if (a->has_digest && b->has_digest)
+		return memcmp(a->digest, b->digest, sizeof(a->digest)) == 0;
+	return a == b || (source_state(text, a) == SOURCE_CURRENT &&
+			  source_state(text, b) == SOURCE_CURRENT);
+}
+
+static void add_targets(GHashTable *targets, const ChosenFile *file,
+			uint32_t first_slot)
+{
+	const SymbolSource *best = best_build(file);
+
+	for (guint i = 0; i < file->builds->len; i++) {
+		const SymbolSource *build = file->builds->pdata[i];
+		Target target = { first_slot, file->text->line_count,
+				  !is_same_version(file->text, build, best) };
+
+		g_hash_table_insert(targets, (void *)build,
+				    g_memdup2(&target, sizeof(target)));
+	}
+}
+
+static uint32_t slot_at(GHashTable *targets, const SymbolSource *source,
+			uint32_t line)
+{
+	const Target *target = g_hash_table_lookup(targets, source);
+
+	if (!target || line == 0)
+		return NO_ID;
+
+	uint32_t extras = target->first_slot + target->line_count;
+
+	if (target->other_version)
+		return extras + OTHER_VERSION;
+	return line > target->line_count ? extras + PAST_THE_END :
+					   target->first_slot + line - 1;
+}
+
+static uint32_t slot_of_function(GHashTable *targets, const Profile *profile,
+				 uint32_t function)
+{
+	const SymbolFunction *symbol =
+		profile_function(profile, function)->symbol;
+
+	return symbol ? slot_at(targets, symbol->source, symbol->line) : NO_ID;
+}
+
+static void add_count(Figures *figures, uint32_t slot, uint64_t count)
+{
+	if (slot == NO_ID)
+		return;
+	figures[slot].counted = true;
+	figures[slot].count += count;
+}
+
+/* Calls come from call counting, or else from the count of a first line. */
+static void count_calls(const Profile *profile, GHashTable *targets,
+			Figures *figures)
+{
+	g_autofree FunctionTally *tallies = tally_functions(profile);
+
+	for (uint32_t i = 0; i < profile->functions->len; i++)
+		if (tallies[i].calls)
+			add_count(figures,
+				  slot_of_function(targets, profile, i),
+				  tallies[i].calls);
+	array_each(const LineCount, line,
+		   profile->line_counts) if (line->is_entry &&
+					     !tallies[line->function].calls)
+		add_count(figures,
+			  slot_of_function(targets, profile, line->function),
+			  line->count);
+}
+
+static Figures *gather(const Report *report, GHashTable *targets,
+		       uint32_t slot_count)
+{
+	const Profile *profile = report->profile;
+	bool by_function = report->options->annotate_at == ANNOTATE_AT_FUNCTION;
+	g_autofree uint32_t *slots = g_new(uint32_t, profile->stacks->len);
+	Figures *figures = g_new0(Figures, slot_count);
+
+	slots[EMPTY_PATH] = NO_ID;
+	for (uint32_t stack = 1; stack < profile->stacks->len; stack++) {
+		const Frame *frame = profile_leaf(profile, stack);
+
+		slots[stack] = by_function ? slot_of_function(targets, profile,
+							      frame->function) :
+					     slot_at(targets, frame->source,
+						     frame->line);
+	}
+
+	g_autofree Tally *tallies = tally_by_key(profile, slots, slot_count);
+
+	for (uint32_t i = 0; i < slot_count; i++)
+		figures[i].tally = tallies[i];
+	if (by_function)
+		count_calls(profile, targets, figures);
+	else
+		array_each(const LineCount, line, profile->line_counts)
+			add_count(figures,
+				  slot_at(targets, line->source, line->line),
+				  line->count);
+	return figures;
+}
+
+static void add_warnings(const Report *report, Listing *listing)
+{
+	const SourceText *text = listing->file->text;
+	const Figures *extras = listing->lines + text->line_count;
+	const Figures *other = &extras[OTHER_VERSION];
+	SourceState state =
+		figures_are_empty(&extras[PAST_THE_END]) ?
+			source_state(text, best_build(listing->file)) :
+			SOURCE_CHANGED;
+
+	if (state != SOURCE_CURRENT)
+		g_ptr_array_add(listing->warnings,
+				g_strdup_printf("%s %s", text->path,
+						source_state_warning(state)));
+	if (!figures_are_empty(other))
+		g_ptr_array_add(
+			listing->warnings,
+			g_strdup_printf(
+				"%s changed between builds; another build's %s%s are not shown here, but --lines has them",
+				text->path, other->counted ? "counts and " : "",
+				style_weight(report, other->tally.total.weight)
+					.text));
+}
+
+Listings *listings_create(const Report *report, GError **error)
+{
+	g_autoptr(GHashTable) targets =
+		g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_autoptr(Listings) listings = g_new0(Listings, 1);
+	uint32_t slot_count = 0;
+
+	listings->chosen = choose_files(report, &listings->omitted, error);
+	if (!listings->chosen)
+		return NULL;
+	for (guint i = 0; i < listings->chosen->len; i++) {
+		const ChosenFile *file = listings->chosen->pdata[i];
+
+		if (file->text) {
+			add_targets(targets, file, slot_count);
+			slot_count += file->text->line_count + EXTRA_SLOTS;
+		}
+	}
+	listings->figures = gather(report, targets, slot_count);
+	listings->count = listings->chosen->len;
+	listings->files = g_new0(Listing, listings->count);
+
+	Figures *next = listings->figures;
+
+	for (guint i = 0; i < listings->count; i++) {
+		Listing *listing = &listings->files[i];
+
+		listing->file = listings->chosen->pdata[i];
+		listing->warnings = g_ptr_array_new_with_free_func(g_free);
+		if (!listing->file->text) {
+			g_ptr_array_add(listing->warnings,
+					g_strdup(listing->file->problem));
+			continue;
+		}
+		listing->lines = next;
+		next += listing->file->text->line_count + EXTRA_SLOTS;
+		add_warnings(report, listing);
+	}
+	return g_steal_pointer(&listings);
+}
+
+void listings_destroy(Listings *listings)
+{
+	for (unsigned int i = 0; i < listings->count; i++)
+		g_ptr_array_unref(listings->files[i].warnings);
+	g_clear_pointer(&listings->chosen, g_ptr_array_unref);
+	g_free(listings->files);
+	g_free(listings->figures);
+	g_free(listings);
+}

@@ -1,0 +1,148 @@
+#include "report/annotate/forms.h"
+
+#include "report/text/style.h"
+
+#define CONTEXT_LINES 3
+/* In a file with no hot line, those this close to its hottest are shown. */
+#define NEARLY_HOTTEST 0.25
+
+typedef struct {
+	char text[24];
+} Field;
+
+static Field weight_field(const Report *report, const Cost *cost)
+{
+	Field field = { "" };
+
+	if (!cost_is_empty(cost))
+		g_snprintf(field.text, sizeof(field.text), "%.3f",
+			   cost->weight / style_weight_unit(report).size);
+	return field;
+}
+
+static double percent_of(const Report *report, const Cost *cost)
+{
+	return 100.0 * cost->weight / MAX(report->summary->total.weight, 1);
+}
+
+static void put_line(const Report *report, const Listing *listing, size_t index,
+		     FILE *out)
+{
+	const SourceText *text = listing->file->text;
+	const SourceLine *line = &text->lines[index];
+	const Tally *tally = &listing->lines[index].tally;
+	double percent = percent_of(report, &tally->self);
+	Field share = { "" }, number;
+
+	if (!cost_is_empty(&tally->self))
+		g_snprintf(share.text, sizeof(share.text), "%.1f%%", percent);
+	g_snprintf(number.text, sizeof(number.text), "%zu", index + 1);
+
+	/* 32 columns, a multiple of 8, so that tabs in the source line up. */
+	g_autofree char *margin = g_strdup_printf(
+		"%6s %8s %8s %5s| ", share.text,
+		weight_field(report, &tally->self).text,
+		weight_field(report, &tally->total).text, number.text);
+	const char *start = index == 0 ? text->contents : line->text;
+
+	style_put(report,
+		  percent >= 100 * HOT_SHARE   ? STYLE_BOLD :
+		  cost_is_empty(&tally->total) ? STYLE_DIM :
+						 STYLE_PLAIN,
+		  margin, out);
+	source_put(report, start, line->text + line->length - start, out);
+	fputs(strchr(line->ending, '\n') ? line->ending : "\n", out);
+}
+
+/* Marks the hot lines and those around them. */
+static bool *choose_lines(const Report *report, const Listing *listing)
+{
+	size_t count = listing->file->text->line_count;
+	bool *shown = g_new0(bool, count);
+	double hot = HOT_SHARE * report->summary->total.weight;
+	uint64_t hottest_self = 0, hottest_total = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		hottest_self =
+			MAX(hottest_self, listing->lines[i].tally.self.weight);
+		hottest_total = MAX(hottest_total,
+				    listing->lines[i].tally.total.weight);
+	}
+	for (size_t i = 0; i < count; i++) {
+		const Tally *tally = &listing->lines[i].tally;
+
+		if (tally->self.weight <=
+			    MIN(hot, NEARLY_HOTTEST * hottest_self) &&
+		    tally->total.weight <=
+			    MAX(hot, NEARLY_HOTTEST * hottest_total))
+			continue;
+		for (size_t near = i - MIN(i, CONTEXT_LINES);
+		     near < MIN(count, i + CONTEXT_LINES + 1); near++)
+			shown[near] = true;
+	}
+	return shown;
+}
+
+static void put_styled(const Report *report, enum style style, const char *text,
+		       FILE *out)
+{
+	g_autofree char *printable = escape_printable(text);
+
+	style_put(report, style, printable, out);
+	fputc('\n', out);
+}
+
+static void put_heading(const Report *report, const Listing *listing, FILE *out)
+{
+	const ChosenFile *file = listing->file;
+	g_autofree char *title = g_strdup_printf(
+		"%s: %s self (%.1f%%), %s total",
+		file->text ? file->text->path : file->path,
+		style_weight(report, file->tally.self.weight).text,
+		percent_of(report, &file->tally.self),
+		style_weight(report, file->tally.total.weight).text);
+
+	put_styled(report, STYLE_BOLD, title, out);
+	for (guint i = 0; i < listing->warnings->len; i++) {
+		g_autofree char *warning = g_strconcat(
+			"warning: ", listing->warnings->pdata[i], NULL);
+
+		put_styled(report, STYLE_WARNING, warning, out);
+	}
+}
+
+static void put_lines(const Report *report, const Listing *listing, FILE *out)
+{
+	const char *unit = style_weight_unit(report).name;
+	const char *named = report->options->annotate_source;
+	g_autofree bool *shown =
+		named && *named ? NULL : choose_lines(report, listing);
+	g_autofree char *self = g_strconcat("self ", unit, NULL);
+	g_autofree char *total = g_strconcat("total ", unit, NULL);
+	g_autofree char *columns = g_strdup_printf("%6s %8s %8s %5s", "% self",
+						   self, total, "line");
+	bool any_before = false;
+
+	put_styled(report, STYLE_BOLD, columns, out);
+	for (size_t i = 0; i < listing->file->text->line_count; i++) {
+		if (shown && !shown[i])
+			continue;
+		if (shown && any_before && !shown[i - 1])
+			fprintf(out, "%30s\n", "...");
+		put_line(report, listing, i, out);
+		any_before = true;
+	}
+}
+
+void margin_write(const Listings *listings, const Report *report, FILE *out)
+{
+	header_write(report, out);
+	for (unsigned int i = 0; i < listings->count; i++) {
+		if (i > 0)
+			fputc('\n', out);
+		put_heading(report, &listings->files[i], out);
+		if (listings->files[i].lines)
+			put_lines(report, &listings->files[i], out);
+	}
+	style_put_omitted(report, listings->omitted, out);
+}
