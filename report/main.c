@@ -2,11 +2,14 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "report/annotate/annotate.h"
 #include "report/base/error.h"
 #include "report/cli/output.h"
 #include "report/cli/request.h"
 #include "report/cli/terminal.h"
+#include "report/diff/diff.h"
 #include "report/filter/filter.h"
+#include "report/pack/pack.h"
 #include "report/text/escape.h"
 
 enum status { STATUS_OK, STATUS_FAILED, STATUS_USAGE, STATUS_SLOWER };
@@ -116,13 +119,38 @@ static bool write_report(const Request *request, const Report *report,
 	       output_commit(output, error);
 }
 
-/* These formats have no place for what was skipped or could not be named. */
-static void warn_of_health(const Request *request, const Summary *summary)
+static bool has_place_for_health(const Request *request, const Report *report)
 {
-	if (is_text(request) || request->format->render == render_json)
-		return;
-	for (unsigned int i = 0; i < summary->health->len; i++)
-		complain(summary->health->pdata[i]);
+	if (is_text(request) && request->view == view_named("annotate"))
+		return !annotate_uses_comments(report);
+	return request->format->traits & SHOWS_HEALTH;
+}
+
+static void add_base_health(Summary *summary, const Profile *base)
+{
+	g_autoptr(Summary) other = summary_create(base);
+
+	for (unsigned int i = 0; i < other->health->len; i++)
+		if (!g_ptr_array_find_with_equal_func(summary->health,
+						      other->health->pdata[i],
+						      g_str_equal, NULL))
+			g_ptr_array_add(summary->health,
+					g_strconcat("In the base: ",
+						    other->health->pdata[i],
+						    NULL));
+}
+
+static enum status judge(const Report *report, GError **error)
+{
+	g_autofree char *verdict = NULL;
+
+	if (report->options->fail_above < 0)
+		return STATUS_OK;
+	if (!diff_gate(report, &verdict, error))
+		return STATUS_FAILED;
+	if (verdict)
+		complain(verdict);
+	return verdict ? STATUS_SLOWER : STATUS_OK;
 }
 
 static enum status make_report(const Request *request, GError **error)
@@ -145,10 +173,36 @@ static enum status make_report(const Request *request, GError **error)
 	g_autoptr(Summary) summary = summary_create(profile);
 	Report report = { profile, summary, base, options };
 
+	if (base)
+		add_base_health(summary, base);
 	if (!write_report(request, &report, error))
 		return STATUS_FAILED;
-	warn_of_health(request, summary);
-	return STATUS_OK;
+	if (!has_place_for_health(request, &report))
+		for (unsigned int i = 0; i < summary->health->len; i++)
+			complain(summary->health->pdata[i]);
+	return judge(&report, error);
+}
+
+/* One bad file does not keep the rest from being packed. */
+static enum status pack_files(const Request *request)
+{
+	enum status status = STATUS_OK;
+	LoadOptions loading = load_options(request);
+	ProgressLine progress;
+
+	loading.symbols.names_only = false;
+	progress_attach(&progress, &loading);
+	for (char **path = request->options.inputs; *path; path++) {
+		g_autoptr(GError) error = NULL;
+
+		pack_file(*path, &loading.symbols, &error);
+		progress_erase(&progress);
+		if (error) {
+			complain(error->message);
+			status = STATUS_FAILED;
+		}
+	}
+	return status;
 }
 
 static enum status write_about(const Request *request, GError **error)
@@ -171,8 +225,7 @@ static enum status run(int argc, char **argv, GError **error)
 	if (request->help || request->version)
 		return write_about(request, error);
 	if (request->pack)
-		return (void)fail(error, "--pack is not built yet"),
-		       STATUS_FAILED;
+		return pack_files(request);
 	terminal_configure(&request->options);
 	return make_report(request, error);
 }

@@ -30,16 +30,15 @@ const View views[] = {
 
 /* Where a file's name fits several, the last wins. */
 const Format formats[] = {
-	{ "text", render_text, .files = "*.txt" },
-	{ "json", render_json, .files = "*.json" },
+	{ "text", render_text, .traits = SHOWS_HEALTH, .files = "*.txt" },
+	{ "json", render_json, .traits = SHOWS_HEALTH, .files = "*.json" },
 	{ "csv", render_csv, .files = "*.csv" },
 	{ "folded", .write = folded_write, .files = "*.folded *.collapsed" },
 	{ "html", .write = html_write,
-	  .traits = NEEDS_LINES | NEEDS_ORDER | SHOWS_DIFF,
+	  .traits = NEEDS_LINES | NEEDS_ORDER | SHOWS_DIFF | SHOWS_HEALTH,
 	  .files = "*.html *.htm" },
 	{ "svg", .write = svg_write, .traits = SHOWS_DIFF, .files = "*.svg" },
-	{ "pprof", .write = pprof_write,
-	  .traits = NEEDS_LINES | IS_BINARY,
+	{ "pprof", .write = pprof_write, .traits = NEEDS_LINES | IS_BINARY,
 	  .files = "*.pprof *.pb.gz" },
 	{ "callgrind", .write = callgrind_write, .traits = NEEDS_LINES,
 	  .files = "*.callgrind callgrind.out*" },

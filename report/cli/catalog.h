@@ -13,7 +13,9 @@ enum trait {
 	LISTS_TASKS = 1 << 2,
 	/* A format that can show --diff, although it is not a table. */
 	SHOWS_DIFF = 1 << 3,
-	IS_BINARY = 1 << 4,
+	/* A format with room for the health summary; others leave it to stderr. */
+	SHOWS_HEALTH = 1 << 4,
+	IS_BINARY = 1 << 5,
 };
 
 typedef struct {

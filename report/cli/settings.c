@@ -67,8 +67,6 @@ static bool set_view(Request *request, const Setting *setting, char *value,
 	const View *view = view_named(setting->name);
 
 	(void)value;
-	if (!view)
-		return fail(error, "--%s is not built yet", setting->name);
 	if (request->view && request->view != view)
 		return fail(error,
 			    "--%s and --%s are different views: choose one",

@@ -1,5 +1,7 @@
 #include "tests/support/samples_file.h"
 
+#include <stdio.h>
+
 #include "tests/support/suite.h"
 
 #define CHUNK_SIZE (1 << 20)
@@ -39,12 +41,19 @@ void samples_file_chunk(SamplesFile *file, uint64_t stream)
 	file->chunk_time_us = 0;
 }
 
+void save_bytes(const char *path, const void *bytes, size_t size)
+{
+	FILE *out = fopen(path, "w");
+
+	ck_assert_ptr_nonnull(out);
+	ck_assert_uint_eq(fwrite(bytes, 1, size, out), size);
+	ck_assert_int_eq(fclose(out), 0);
+}
+
 void samples_file_save(SamplesFile *file, const char *path)
 {
 	samples_file_chunk(file, file->stream);
-	ck_assert(g_file_set_contents_full(
-		path, (char *)file->bytes->data, file->bytes->len,
-		G_FILE_SET_CONTENTS_NONE, 0666, NULL));
+	save_bytes(path, file->bytes->data, file->bytes->len);
 }
 
 void put_number(GByteArray *bytes, uint64_t number)

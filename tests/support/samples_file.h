@@ -59,6 +59,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SamplesFile, samples_file_destroy)
 /* Ends the chunk, and begins one of `stream`. */
 void samples_file_chunk(SamplesFile *file, uint64_t stream);
 void samples_file_save(SamplesFile *file, const char *path);
+void save_bytes(const char *path, const void *bytes, size_t size);
 
 void put_number(GByteArray *bytes, uint64_t number);
 void put_bytes(GByteArray *bytes, const void *data, size_t size);
