@@ -63,7 +63,7 @@ static const SymbolFunction *real_function(Unit *unit, Scope *scope,
 
 	SymbolFrame start = symbol_start(unit, index);
 
-	return name_address(unit->namer, address, &start);
+	return name_undeclared(unit->namer, address, unit->language, &start);
 }
 
 /* When gcc splits a function and inlines the ".part" back, it records a call
@@ -120,18 +120,14 @@ static void resolve_unit(Namer *namer, Dwarf_Die *die, const GArray *members,
 		.lines = debug_info_lines(namer->debug, die->cu),
 		.addresses = { addresses, count },
 	};
-	Dwarf_Die split = { 0 };
-	uint8_t type = 0;
+	Dwarf_Die full = debug_info_full_unit(namer->debug, *die);
 
 	for (size_t i = 0; i < count; i++)
 		addresses[i] = all.at[g_array_index(members, size_t, i)];
-	dwarf_cu_info(die->cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
-	if (type == DW_UT_skeleton && split.addr)
-		die = &split;
-	unit.language = dwarf_srclang(die);
+	unit.language = dwarf_srclang(&full);
 	line_table_find(unit.lines, unit.addresses, rows);
 
-	g_autoptr(GPtrArray) owned = scopes_find(die, unit.addresses, scopes);
+	g_autoptr(GPtrArray) owned = scopes_find(&full, unit.addresses, scopes);
 
 	for (size_t i = 0; i < count; i++)
 		frames[g_array_index(members, size_t, i)] = frame_in_scope(
@@ -194,7 +190,7 @@ SymbolStatus binary_resolve(SymbolModule *module, const SymbolOptions *options,
 			continue;
 
 		SymbolFrame frame = { .function = name_address(
-					      &namer, addresses.at[i], NULL) };
+					      &namer, addresses.at[i]) };
 
 		frames[i] = module_frame(module, &frame);
 	}

@@ -97,7 +97,7 @@ static bool demangle_cxx(Names *names)
 	/* What is left of the suffixes marks separate code: "._omp_fn.0". */
 	const char *suffix = strchr(names->linkage, '.');
 
-	if (suffix && !g_ascii_isdigit(suffix[1])) {
+	if (suffix) {
 		g_autofree char *plain = names->brief;
 
 		names->brief = g_strconcat(plain, suffix, NULL);
@@ -174,13 +174,21 @@ static Mangling demangle_any(Names *names)
 	return MANGLING_NONE;
 }
 
-Names names_demangle(const char *symbol)
+/* Compilers keep statics apart by adding one of these, or just a number. */
+static size_t public_length(const char *symbol)
 {
-	/* Link-time optimisation adds these to keep statics apart. */
 	static const char *const privates[] = { "lto_priv", "llvm", "__uniq",
 						NULL };
 	size_t length =
 		length_before(symbol, symbol_stem_length(symbol), privates);
+	size_t dot = strcspn(symbol, ".");
+
+	return dot < length && g_ascii_isdigit(symbol[dot + 1]) ? dot : length;
+}
+
+Names names_demangle(const char *symbol)
+{
+	size_t length = public_length(symbol);
 	Names names = { .linkage = length ? g_strndup(symbol, length) :
 					    g_strdup(symbol) };
 

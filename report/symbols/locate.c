@@ -179,6 +179,18 @@ static void search_debug_link(Search *search)
 	}
 }
 
+/* A kept binary or debug file may have any name. */
+static void search_folder(Search *search, const char *folder)
+{
+	g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+	g_autoptr(GPtrArray) paths = paths_create();
+	const char *name;
+
+	while (entries && (name = g_dir_read_name(entries)))
+		add_path(paths, folder, name);
+	consider_paths(search, paths);
+}
+
 static void search_debuginfod(Search *search)
 {
 	const uint8_t *id = search->binary->build_id;
@@ -215,6 +227,9 @@ ModuleFiles locate_module(const SymbolModule *module,
 	consider_paths(&search, by_build_id);
 	if (!is_complete(&search))
 		search_debug_link(&search);
+	for (char **folder = options->symbol_paths;
+	     folder && *folder && !is_complete(&search); folder++)
+		search_folder(&search, *folder);
 	if (!is_complete(&search) && options->debuginfod)
 		search_debuginfod(&search);
 	return search.files;

@@ -4,6 +4,24 @@
 
 #include "report/symbols/system_code.h"
 
+static bool is_c(int language)
+{
+	/* The last is C17, which older libdw headers lack. */
+	return language == DW_LANG_C || language == DW_LANG_C89 ||
+	       language == DW_LANG_C99 || language == DW_LANG_C11 ||
+	       language == 0x2c;
+}
+
+static bool is_cxx(int language)
+{
+	/* The last two are C++17 and C++20. */
+	return language == DW_LANG_C_plus_plus ||
+	       language == DW_LANG_C_plus_plus_03 ||
+	       language == DW_LANG_C_plus_plus_11 ||
+	       language == DW_LANG_C_plus_plus_14 || language == 0x2a ||
+	       language == 0x2b;
+}
+
 static const SymbolFunction *add_function(Namer *namer, const Names *names,
 					  SymbolFunction function,
 					  bool from_symbol)
@@ -37,7 +55,7 @@ static uint64_t symbol_identity(const Symbol *symbol, const Names *names)
 }
 
 static const SymbolFunction *name_symbol(Namer *namer, const Symbol *found,
-					 const SymbolFrame *start)
+					 int language, const SymbolFrame *start)
 {
 	const SymbolFunction *known = g_hash_table_lookup(namer->known, found);
 
@@ -49,9 +67,14 @@ static const SymbolFunction *name_symbol(Namer *namer, const Symbol *found,
 	SymbolFunction function = { .identity =
 					    symbol_identity(symbol, &names) };
 
-	if (start && symbol->start == found->start) {
+	if (start->source && symbol->start == found->start) {
 		function.source = start->source;
 		function.line = start->line;
+		/* As its inlined copies have it. */
+		if (is_c(language))
+			function.identity =
+				identity_add(identity_add(0, names.full),
+					     start->source->path);
 	}
 	known = add_function(namer, &names, function, true);
 	g_hash_table_insert(namer->known, (void *)found, (void *)known);
@@ -72,8 +95,8 @@ static const SymbolFunction *name_stub(Namer *namer, const char *target)
 	return add_function(namer, &names, function, true);
 }
 
-const SymbolFunction *name_address(Namer *namer, uint64_t address,
-				   const SymbolFrame *start)
+const SymbolFunction *name_undeclared(Namer *namer, uint64_t address,
+				      int language, const SymbolFrame *start)
 {
 	const char *target;
 	uint64_t low, high;
@@ -85,27 +108,14 @@ const SymbolFunction *name_address(Namer *namer, uint64_t address,
 	const Symbol *symbol = symbol_table_find(namer->symbols, address);
 
 	if (symbol)
-		return name_symbol(namer, symbol, start);
+		return name_symbol(namer, symbol, language, start);
 	eh_frame_find(&namer->tables, address, &low, &high);
 	return module_unnamed(namer->module, address < high ? low : address);
 }
 
-static bool is_c(int language)
+const SymbolFunction *name_address(Namer *namer, uint64_t address)
 {
-	/* The last is C17, which older libdw headers lack. */
-	return language == DW_LANG_C || language == DW_LANG_C89 ||
-	       language == DW_LANG_C99 || language == DW_LANG_C11 ||
-	       language == 0x2c;
-}
-
-static bool is_cxx(int language)
-{
-	/* The last two are C++17 and C++20. */
-	return language == DW_LANG_C_plus_plus ||
-	       language == DW_LANG_C_plus_plus_03 ||
-	       language == DW_LANG_C_plus_plus_11 ||
-	       language == DW_LANG_C_plus_plus_14 || language == 0x2a ||
-	       language == 0x2b;
+	return name_undeclared(namer, address, 0, &(SymbolFrame){ 0 });
 }
 
 /* In C a linkage name is only an assembler label, such as "__GI_strlen". */

@@ -16,10 +16,13 @@ typedef struct {
 	GHashTable *known;
 } Namer;
 
-/* The function at `address`, by symbols and unwind tables alone. `start`, which
- * may be NULL, is where its first instruction came from. */
-const SymbolFunction *name_address(Namer *namer, uint64_t address,
-				   const SymbolFrame *start);
+/* The function at `address`, by symbols and unwind tables alone. */
+const SymbolFunction *name_address(Namer *namer, uint64_t address);
+
+/* The same, where a unit in `language` has lines for it but no declaration.
+ * `start` is where its first instruction came from. */
+const SymbolFunction *name_undeclared(Namer *namer, uint64_t address,
+				      int language, const SymbolFrame *start);
 
 /* The real function that `die` describes, in the unit of `language`, or NULL
  * if it says too little to improve on name_address(). */

@@ -47,6 +47,7 @@ DebugInfo *debug_info_open(SymbolModule *module, ElfFile *file,
 	debug->module = module;
 	debug->line_tables = g_hash_table_new_full(
 		NULL, NULL, NULL, (GDestroyNotify)line_table_destroy);
+	debug->skeletons = g_hash_table_new(NULL, NULL);
 	debug->tree = die_tree_create();
 	debug->dwarf = sections_open(file);
 	if (!debug->dwarf || !attach_shared(debug, file, options))
@@ -58,6 +59,7 @@ DebugInfo *debug_info_open(SymbolModule *module, ElfFile *file,
 void debug_info_close(DebugInfo *debug)
 {
 	g_hash_table_unref(debug->line_tables);
+	g_hash_table_unref(debug->skeletons);
 	die_tree_destroy(debug->tree);
 	dwarf_end(debug->dwarf);
 	dwarf_end(debug->shared);
@@ -65,23 +67,30 @@ void debug_info_close(DebugInfo *debug)
 	g_free(debug);
 }
 
+Dwarf_Die debug_info_full_unit(DebugInfo *debug, Dwarf_Die unit)
+{
+	Dwarf_Die split = { 0 };
+	uint8_t type = 0;
+
+	dwarf_cu_info(unit.cu, NULL, &type, NULL, &split, NULL, NULL, NULL);
+	if (type != DW_UT_skeleton || !split.addr)
+		return unit;
+	g_hash_table_insert(debug->skeletons, split.cu, unit.cu);
+	return split;
+}
+
 static LineTable *read_lines(DebugInfo *debug, Dwarf_CU *unit)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Word offset;
 	Dwarf_Die die;
-	uint8_t type = 0;
 
-	/* A split unit's table stays in the binary, with its skeleton. */
-	if (dwarf_cu_info(unit, NULL, &type, &die, NULL, NULL, NULL, NULL) !=
+	if (dwarf_cu_info(unit, NULL, NULL, &die, NULL, NULL, NULL, NULL) !=
 		    0 ||
-	    (type == DW_UT_split_compile &&
-	     dwarf_cu_info(unit, NULL, NULL, NULL, &die, NULL, NULL, NULL) !=
-		     0) ||
 	    dwarf_formudata(dwarf_attr(&die, DW_AT_stmt_list, &attribute),
 			    &offset) != 0)
 		return line_table_create(&debug->sections, UINT64_MAX, NULL);
-	return line_table_create(dwarf_cu_getdwarf(die.cu) == debug->shared ?
+	return line_table_create(dwarf_cu_getdwarf(unit) == debug->shared ?
 					 &debug->shared_sections :
 					 &debug->sections,
 				 offset, die_string(&die, DW_AT_comp_dir));
@@ -89,6 +98,9 @@ static LineTable *read_lines(DebugInfo *debug, Dwarf_CU *unit)
 
 LineTable *debug_info_lines(DebugInfo *debug, Dwarf_CU *unit)
 {
+	/* A split unit's table stays in the binary, with its skeleton. */
+	unit = g_hash_table_lookup(debug->skeletons, unit) ?: unit;
+
 	LineTable *table = g_hash_table_lookup(debug->line_tables, unit);
 
 	if (!table) {

@@ -14,8 +14,9 @@ typedef struct {
 	ElfFile *shared_file;
 	Dwarf *shared;
 	LineSections shared_sections;
-	/* From a Dwarf_CU to its LineTable. */
+	/* From a Dwarf_CU to its LineTable, and from a split one to its skeleton. */
 	GHashTable *line_tables;
+	GHashTable *skeletons;
 	DieTree *tree;
 } DebugInfo;
 
@@ -24,6 +25,9 @@ DebugInfo *debug_info_open(SymbolModule *module, ElfFile *file,
 			   const SymbolOptions *options);
 void debug_info_close(DebugInfo *debug);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DebugInfo, debug_info_close)
+
+/* The unit in a .dwo file that `unit` stands for, or else `unit` itself. */
+Dwarf_Die debug_info_full_unit(DebugInfo *debug, Dwarf_Die unit);
 
 LineTable *debug_info_lines(DebugInfo *debug, Dwarf_CU *unit);
 
