@@ -13,7 +13,8 @@ Unit unit_for(double amount, bool is_bytes)
 	};
 	Unit unit = { names[is_bytes][0], 1 };
 
-	for (int i = 1; i < UNIT_COUNT && amount >= 1000 * unit.size; i++)
+	/* What would be rounded to 1000.0 moves up too. */
+	for (int i = 1; i < UNIT_COUNT && amount >= 999.95 * unit.size; i++)
 		unit = (Unit){ names[is_bytes][i], 1000 * unit.size };
 	return unit;
 }

@@ -25,6 +25,7 @@ Profile *profile_create(void)
 	profile->zone_counts = array_of(ZoneCount);
 	profile->counters = array_of(Counter);
 	profile->notes = array_of(const char *);
+	profile->added_stacks = array_of(uint32_t);
 	profile->strings = g_string_chunk_new(1 << 16);
 	profile->made_up_frames = g_hash_table_new(NULL, NULL);
 	profile->noted = g_hash_table_new(NULL, NULL);
@@ -40,13 +41,13 @@ Profile *profile_create(void)
 void profile_destroy(Profile *profile)
 {
 	GArray *arrays[] = {
-		profile->modules,     profile->files,	    profile->functions,
-		profile->frames,      profile->stacks,	    profile->zones,
-		profile->zone_paths,  profile->buckets,	    profile->contexts,
-		profile->samples,     profile->threads,	    profile->processes,
-		profile->runs,	      profile->calls,	    profile->blocks,
-		profile->line_counts, profile->zone_counts, profile->counters,
-		profile->notes,
+		profile->modules,     profile->files,	     profile->functions,
+		profile->frames,      profile->stacks,	     profile->zones,
+		profile->zone_paths,  profile->buckets,	     profile->contexts,
+		profile->samples,     profile->threads,	     profile->processes,
+		profile->runs,	      profile->calls,	     profile->blocks,
+		profile->line_counts, profile->zone_counts,  profile->counters,
+		profile->notes,	      profile->added_stacks,
 	};
 
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
@@ -108,11 +109,14 @@ uint32_t profile_add_function(Profile *profile, const SymbolFunction *symbol,
 
 uint32_t profile_add_stack(Profile *profile, uint32_t parent, uint32_t frame)
 {
+	GArray *added = profile->added_stacks;
 	uint32_t id = pair_index_add(&profile->stack_index, parent, frame);
 
-	if (id == profile->stacks->len)
-		array_add(profile->stacks, &(Stack){ parent, frame });
-	return id;
+	if (id == added->len)
+		array_add(added,
+			  &(uint32_t){ array_add(profile->stacks,
+						 &(Stack){ parent, frame }) });
+	return g_array_index(added, uint32_t, id);
 }
 
 uint32_t profile_add_made_up_frame(Profile *profile, const char *name)

@@ -253,6 +253,7 @@ typedef struct {
 	GHashTable *noted;
 	PairIndex file_index;
 	PairIndex stack_index;
+	GArray *added_stacks;
 } Profile;
 
 #define PROFILE_ACCESSOR(Type, name, array)                        \
@@ -312,6 +313,7 @@ uint32_t profile_add_file(Profile *profile, const SymbolSource *source,
 			  uint32_t module);
 uint32_t profile_add_function(Profile *profile, const SymbolFunction *symbol,
 			      uint32_t module);
+/* It finds only what it has added itself, not the stacks that were read. */
 uint32_t profile_add_stack(Profile *profile, uint32_t parent, uint32_t frame);
 /* The frame of a row that is no real function, such as [unsampled]. */
 uint32_t profile_add_made_up_frame(Profile *profile, const char *name);

@@ -166,13 +166,19 @@ static bool *find_flawed_modules(const Profile *profile, const Summary *summary)
 	g_autofree uint64_t *unnamed =
 		g_new0(uint64_t, profile->modules->len + 1);
 
-	array_each(const Sample, sample, profile->samples) {
+	g_autofree uint64_t *weights = g_new0(uint64_t, profile->stacks->len);
+
+	array_each(const Sample, sample, profile->samples)
+		weights[sample->stack] += sample->weight;
+	for (uint32_t id = 1; id < profile->stacks->len; id++) {
+		if (!weights[id])
+			continue;
+
 		const Function *leaf = profile_function(
-			profile,
-			profile_leaf(profile, sample->stack)->function);
+			profile, profile_leaf(profile, id)->function);
 
 		if (leaf->symbol && !leaf->symbol->named)
-			unnamed[leaf->module] += sample->weight;
+			unnamed[leaf->module] += weights[id];
 	}
 	for (uint32_t id = 0; id < profile->modules->len; id++)
 		flawed[id] = share(summary, unnamed[id]) >= FLAW_MATTERS;

@@ -210,10 +210,15 @@ static void build_stacks(const Recording *recording, const Span *spans)
 			is_sampler(profile, place_of(recording, place).module);
 		uint32_t stack = caller;
 
-		if (hidden ? uses[id] & USED_AS_LEAF : uses[id])
-			for (uint32_t i = 0; i < spans[place].count; i++)
-				stack = profile_add_stack(
-					profile, stack, spans[place].first + i);
+		if (hidden && uses[id] & USED_AS_LEAF)
+			stack = profile_add_stack(profile, stack,
+						  spans[place].first);
+		/* Raw stacks are distinct already, so these need no lookup. */
+		for (uint32_t i = 0;
+		     !hidden && uses[id] && i < spans[place].count; i++)
+			stack = array_add(
+				profile->stacks,
+				&(Stack){ stack, spans[place].first + i });
 		as_leaf[id] = stack;
 		as_caller[id] = hidden ? caller : stack;
 	}

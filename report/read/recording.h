@@ -120,6 +120,14 @@ typedef struct {
 	uint32_t *values;
 } FirmprofFile;
 
+#define RECENT_STACKS (1 << 14)
+
+typedef struct {
+	uint64_t packed;
+	uint32_t parent;
+	uint32_t stack;
+} Recent;
+
 typedef struct {
 	Profile *profile;
 	Symbolizer *symbolizer;
@@ -155,6 +163,7 @@ typedef struct {
 	/* Raw stacks: (packed place, parent). The first STACK_END_COUNT are the
 	 * roots, one for each way that a walk can end. */
 	PairIndex stacks;
+	Recent recent[RECENT_STACKS];
 	/* The place of each one's leaf, once all are read. */
 	uint32_t *stack_places;
 

@@ -30,8 +30,10 @@ Place raw_stack_leaf(const Recording *recording, uint32_t stack)
 	return (Place){ pair->first, pair->second };
 }
 
-static uint32_t push_frame(PairIndex *stacks, uint32_t parent, uint64_t packed)
+static uint32_t push_frame(Recording *recording, uint32_t parent,
+			   uint64_t packed)
 {
+	PairIndex *stacks = &recording->stacks;
 	/* A new stack's frames are numbered in a row, so the next one is the
 	 * likeliest, and is already in the cache. */
 	const Pair *next = &stacks->pairs[parent + 1];
@@ -39,23 +41,35 @@ static uint32_t push_frame(PairIndex *stacks, uint32_t parent, uint64_t packed)
 	if (parent + 1 < stacks->count && next->second == parent &&
 	    next->first == packed)
 		return parent + 1;
-	return pair_index_add(stacks, packed, parent);
+
+	/* The index is too large for the processor's cache; its hot part is not. */
+	Recent *recent =
+		&recording
+			 ->recent[checksum_mix(packed, (uint64_t)parent << 20) %
+				  RECENT_STACKS];
+
+	if (!recent->stack || recent->packed != packed ||
+	    recent->parent != parent)
+		*recent = (Recent){ packed, parent,
+				    pair_index_add(stacks, packed, parent) };
+	return recent->stack;
 }
 
 /* The same frames under another root. */
-static uint32_t replant(PairIndex *stacks, uint32_t stack, uint32_t depth,
+static uint32_t replant(Recording *recording, uint32_t stack, uint32_t depth,
 			uint32_t root)
 {
+	const PairIndex *stacks = &recording->stacks;
 	uint64_t frames[FORMAT_MAX_DEPTH];
 
 	for (uint32_t i = depth; i > 0; stack = stacks->pairs[stack].second)
 		frames[--i] = stacks->pairs[stack].first;
 	for (uint32_t i = 0; i < depth; i++)
-		root = push_frame(stacks, root, frames[i]);
+		root = push_frame(recording, root, frames[i]);
 	return root;
 }
 
-static uint32_t shared_frames(PairIndex *stacks, const RawThread *thread,
+static uint32_t shared_frames(Recording *recording, const RawThread *thread,
 			      uint32_t shared, enum stack_end end)
 {
 	uint32_t stack = thread->stack;
@@ -63,8 +77,9 @@ static uint32_t shared_frames(PairIndex *stacks, const RawThread *thread,
 	if (!shared)
 		return end;
 	for (uint32_t depth = thread->depth; depth > shared; depth--)
-		stack = stacks->pairs[stack].second;
-	return end == thread->end ? stack : replant(stacks, stack, shared, end);
+		stack = recording->stacks.pairs[stack].second;
+	return end == thread->end ? stack :
+				    replant(recording, stack, shared, end);
 }
 
 static void read_stack(Recording *recording, Fields *fields, RawThread *thread,
@@ -79,7 +94,7 @@ static void read_stack(Recording *recording, Fields *fields, RawThread *thread,
 		return;
 	}
 
-	uint32_t stack = shared_frames(&recording->stacks, thread, shared, end);
+	uint32_t stack = shared_frames(recording, thread, shared, end);
 	Place place = shared ? raw_stack_leaf(recording, stack) :
 			       (Place){ 0, LOST_MODULE };
 
@@ -97,7 +112,7 @@ static void read_stack(Recording *recording, Fields *fields, RawThread *thread,
 				place.module =
 					recording_find_module(recording, 0);
 		}
-		stack = push_frame(&recording->stacks, stack,
+		stack = push_frame(recording, stack,
 				   pack_place(recording, place));
 	}
 	thread->chunk = recording->chunk;
