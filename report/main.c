@@ -167,7 +167,7 @@ static enum status make_report(const Request *request, GError **error)
 
 	if (profile && options->diff_bases)
 		base = load(request, filter, options->diff_bases, error);
-	if (*error)
+	if (!profile || (options->diff_bases && !base))
 		return STATUS_FAILED;
 
 	g_autoptr(Summary) summary = summary_create(profile);

@@ -55,11 +55,10 @@ static void write_line(const GArray *columns, unsigned int line,
 	bool is_blank = true;
 
 	array_each(const TextColumn, column, columns) {
-		const char *text = column->lines->pdata[line];
-		g_autofree char *cut = NULL;
-
-		if (report->options->width && is_words(column))
-			text = cut = style_shorten(text, column->width);
+		bool must_fit = report->options->width && is_words(column);
+		g_autofree char *text =
+			style_shorten(column->lines->pdata[line],
+				      must_fit ? column->width : G_MAXINT);
 
 		int padding =
 			MAX((int)column->width - (int)text_width(text), 0);
