@@ -33,11 +33,11 @@ static char *describe(const Report *report, const Figures *figures)
 	if (!cost_is_empty(&tally->self))
 		g_string_append_printf(
 			separate(text, ", "), "%s self",
-			style_weight(report, tally->self.weight).text);
+			amount_of(report, tally->self.weight).text);
 	if (tally->total.weight > tally->self.weight)
 		g_string_append_printf(
 			separate(text, ", "), "%s total",
-			style_weight(report, tally->total.weight).text);
+			amount_of(report, tally->total.weight).text);
 	return g_string_free(text, FALSE);
 }
 

@@ -1,7 +1,6 @@
 #include "report/annotate/listing.h"
 
 #include "report/base/array.h"
-#include "report/text/style.h"
 
 /* A file has one slot for each line, and then these. */
 enum { PAST_THE_END, OTHER_VERSION, EXTRA_SLOTS };
@@ -159,7 +158,7 @@ static void add_warnings(const Report *report, Listing *listing)
 			g_strdup_printf(
 				"%s changed between builds; another build's %s%s are not shown here, but --lines has them",
 				text->path, other->counted ? "counts and " : "",
-				style_weight(report, other->tally.total.weight)
+				amount_of(report, other->tally.total.weight)
 					.text));
 }
 

@@ -3,6 +3,7 @@
 #define REPORT_ANNOTATE_LISTING_H
 
 #include "report/annotate/choose.h"
+#include "report/base/units.h"
 
 typedef struct {
 	Tally tally;
@@ -35,6 +36,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listings, listings_destroy)
 static inline bool figures_are_empty(const Figures *figures)
 {
 	return !figures->counted && cost_is_empty(&figures->tally.total);
+}
+
+/* "12.0 ms" */
+static inline Phrase amount_of(const Report *report, uint64_t weight)
+{
+	return phrase_amount(weight, report->profile->metric == METRIC_BYTES);
 }
 
 #endif

@@ -6,18 +6,10 @@
 /* In a file with no hot line, those this close to its hottest are shown. */
 #define NEARLY_HOTTEST 0.25
 
-typedef struct {
-	char text[24];
-} Field;
-
-static Field weight_field(const Report *report, const Cost *cost)
+static Phrase weight_field(const Report *report, const Cost *cost)
 {
-	Field field = { "" };
-
-	if (!cost_is_empty(cost))
-		g_snprintf(field.text, sizeof(field.text), "%.3f",
-			   cost->weight / style_weight_unit(report).size);
-	return field;
+	return cost_is_empty(cost) ? (Phrase){ "" } :
+				     style_weight(report, cost->weight);
 }
 
 static double percent_of(const Report *report, const Cost *cost)
@@ -32,17 +24,16 @@ static void put_line(const Report *report, const Listing *listing, size_t index,
 	const SourceLine *line = &text->lines[index];
 	const Tally *tally = &listing->lines[index].tally;
 	double percent = percent_of(report, &tally->self);
-	Field share = { "" }, number;
+	Phrase share = { "" };
 
 	if (!cost_is_empty(&tally->self))
 		g_snprintf(share.text, sizeof(share.text), "%.1f%%", percent);
-	g_snprintf(number.text, sizeof(number.text), "%zu", index + 1);
 
 	/* 32 columns, a multiple of 8, so that tabs in the source line up. */
 	g_autofree char *margin = g_strdup_printf(
-		"%6s %8s %8s %5s| ", share.text,
+		"%6s %8s %8s %5zu| ", share.text,
 		weight_field(report, &tally->self).text,
-		weight_field(report, &tally->total).text, number.text);
+		weight_field(report, &tally->total).text, index + 1);
 	const char *start = index == 0 ? text->contents : line->text;
 
 	style_put(report,
@@ -98,9 +89,9 @@ static void put_heading(const Report *report, const Listing *listing, FILE *out)
 	g_autofree char *title = g_strdup_printf(
 		"%s: %s self (%.1f%%), %s total",
 		file->text ? file->text->path : file->path,
-		style_weight(report, file->tally.self.weight).text,
+		amount_of(report, file->tally.self.weight).text,
 		percent_of(report, &file->tally.self),
-		style_weight(report, file->tally.total.weight).text);
+		amount_of(report, file->tally.total.weight).text);
 
 	put_styled(report, STYLE_BOLD, title, out);
 	for (guint i = 0; i < listing->warnings->len; i++) {
@@ -113,7 +104,9 @@ static void put_heading(const Report *report, const Listing *listing, FILE *out)
 
 static void put_lines(const Report *report, const Listing *listing, FILE *out)
 {
-	const char *unit = style_weight_unit(report).name;
+	const char *unit = report->profile->metric == METRIC_TIME ?
+				   "s" :
+				   style_weight_unit(report).name;
 	const char *named = report->options->annotate_source;
 	g_autofree bool *shown =
 		named && *named ? NULL : choose_lines(report, listing);

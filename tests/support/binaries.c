@@ -200,7 +200,8 @@ static bool names_agree(const Build *build, const SymbolFunction *ours,
 			const char *theirs)
 {
 	g_auto(Names) names = names_demangle(theirs);
-	bool is_label = g_str_has_prefix(theirs, "__GI_");
+	bool is_label = g_str_has_prefix(theirs, "__GI_") ||
+			g_str_has_suffix(theirs, "64");
 
 	if (strcmp(ours->name, names.full) == 0 ||
 	    are_aliases(build, ours->linkage_name, names.linkage) ||

@@ -46,3 +46,39 @@ void program_add_packed(Symbolizer *symbolizer, const GPtrArray *records)
 			symbolizer, g_bytes_get_data(records->pdata[i], NULL),
 			g_bytes_get_size(records->pdata[i])));
 }
+
+SamplesFile *program_start_recording(const Build *build, uint64_t run)
+{
+	SamplesFile *file = samples_file_create();
+	/* The id, flags, load bias and bounds. */
+	const uint64_t head[] = { 1, MODULE_PROGRAM, 0, 0, UINT32_MAX };
+
+	samples_file_process(
+		file, run,
+		(ProcessRecord){ .run = run,
+				 .run_start_ns = RUN_START_NS + run });
+	for (size_t i = 0; i < G_N_ELEMENTS(head); i++)
+		put_number(file->fields, head[i]);
+	put_bytes(file->fields, build->binary.build_id,
+		  build->binary.build_id_size);
+	put_text(file->fields, build->binary.path);
+	RECORD(file, RECORD_MODULE, build->binary.file_size,
+	       build->binary.mtime_ns);
+	return file;
+}
+
+void program_record(const Build *build, const char *path, uint64_t run,
+		    unsigned int step)
+{
+	g_autoptr(SamplesFile) file = program_start_recording(build, run);
+
+	for (guint i = 0; i < build->addresses->len; i += step) {
+		SampleFrame frame = { 1, g_array_index(build->addresses,
+						       uint64_t, i) };
+
+		samples_file_sample(file, (SampleRecord){ .weight = MS,
+							  .frames = &frame,
+							  .depth = 1 });
+	}
+	samples_file_save(file, path);
+}

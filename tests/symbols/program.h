@@ -4,6 +4,7 @@
 
 #include "tests/support/binaries.h"
 #include "tests/support/command.h"
+#include "tests/support/samples_file.h"
 #include "tests/support/suite.h"
 
 #define DEFAULTS ((SymbolOptions){ 0 })
@@ -25,5 +26,12 @@ unsigned int program_line(const char *file, const char *text);
 
 /* Gives `symbolizer` what symbolizer_pack() returned. */
 void program_add_packed(Symbolizer *symbolizer, const GPtrArray *records);
+
+/* A samples file of one process, whose module 1 is `build`. */
+SamplesFile *program_start_recording(const Build *build, uint64_t run);
+
+/* Saves one with a sample of 1 ms at every `step`th instruction. */
+void program_record(const Build *build, const char *path, uint64_t run,
+		    unsigned int step);
 
 #endif

@@ -151,9 +151,7 @@ START_TEST(damaged_binaries_are_survived)
 		for (int i = 0; i < 30; i++)
 			damaged[g_rand_int_range(random, 0, size)] =
 				g_rand_int(random);
-		ck_assert(g_file_set_contents_full("app", damaged, size,
-						   G_FILE_SET_CONTENTS_NONE,
-						   0644, NULL));
+		save_bytes("app", damaged, size);
 		build_resolve(build, DEFAULTS);
 
 		g_autofree char *frames = build_describe(build);
