@@ -11,3 +11,6 @@ lint: lint-scripts
 lint-scripts: $(NODE_MODULES)
 	@$(<D)/.bin/eslint --config tests/consumers/eslint.config.js --max-warnings 0 \
 		report/html/page tests/consumers
+
+# Its profile names it by size and mtime.
+$(BUILD)/tests/bench/many_stacks: FIXTURE_FLAGS := -Wl,--build-id=none
