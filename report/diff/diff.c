@@ -29,15 +29,15 @@ enum {
 };
 
 static const Column columns[] = {
-	[BASE_SELF] = { "base_self", "self *\nbefore", COLUMN_WEIGHT },
-	[SELF] = { "self", "self *\nafter", COLUMN_WEIGHT },
-	[SELF_CHANGE] = { "self_change", "self\nchange", COLUMN_WEIGHT_CHANGE },
+	[BASE_SELF] = { "base_self", "self\nbefore", COLUMN_WEIGHT },
+	[SELF] = { "self", "self\nafter", COLUMN_WEIGHT },
+	[SELF_CHANGE] = { "self_change", "change\n*", COLUMN_WEIGHT_CHANGE },
 	[SELF_NOISE] = { "self_noise", NULL, COLUMN_WEIGHT },
 	[SELF_SIGNIFICANT] = { "self_significant", NULL, COLUMN_FLAG },
 	[SELF_MARK] = { NULL, "", COLUMN_TEXT },
 	[BASE_TOTAL] = { "base_total", NULL, COLUMN_WEIGHT },
-	[TOTAL] = { "total", "total *\nafter", COLUMN_WEIGHT },
-	[TOTAL_CHANGE] = { "total_change", "total\nchange",
+	[TOTAL] = { "total", "total\nafter", COLUMN_WEIGHT },
+	[TOTAL_CHANGE] = { "total_change", "change\n*",
 			   COLUMN_WEIGHT_CHANGE },
 	[TOTAL_NOISE] = { "total_noise", NULL, COLUMN_WEIGHT },
 	[TOTAL_SIGNIFICANT] = { "total_significant", NULL, COLUMN_FLAG },

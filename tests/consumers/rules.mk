@@ -14,3 +14,6 @@ lint-scripts: $(NODE_MODULES)
 
 # Its profile names it by size and mtime.
 $(BUILD)/tests/bench/many_stacks: FIXTURE_FLAGS := -Wl,--build-id=none
+
+$(patsubst %.c,$(BUILD)/%,$(wildcard tests/consumers/test_*.c)): \
+	$(BUILD)/obj/tests/export/cases.o
