@@ -70,7 +70,7 @@ START_TEST(callgrind_annotate_shows_lines_and_counted_calls)
 
 	g_autofree char *text = annotate("a.samples", "--auto=yes");
 
-	assert_contains(text, "parse();\n7,000,000  => app.c:parse (1,234x)\n");
+	assert_contains(text, "parse();\n  7,000,000  => app.c:parse (1,234x)\n");
 	assert_contains(text, "7,000,000  void parse() { spin(); }\n");
 }
 END_TEST

@@ -42,10 +42,10 @@ void case_record(const Case *chosen)
 }
 
 const char *const awkward_names[] = {
-	"</script><script>alert(1)</script>",
-	"<img src=x onerror=alert(2)>",
+	"</script><script>alert`1`</script>",
+	"<img src=x onerror=alert`2`>",
 	"a&b \"quoted\" 'too' ]]> \\",
-	"(7) operator()<int, long>",
+	"Map<int, long>::operator[]",
 	"fn=calls=0",
 	"caf\u00e9 \u65e5\u672c",
 	NULL,

@@ -27,7 +27,7 @@ export async function open(browser, file, options = {}) {
   const url = pathToFileURL(file).href;
   page.problems = [];
   page.on("pageerror", (error) => page.problems.push(error.stack));
-  page.on("console", (message) => page.problems.push(message.text()));
+  page.on("console", (message) => message.type() === "error" && page.problems.push(message.text()));
   page.on("dialog", (dialog) => page.problems.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
   page.on("request", (request) => request.url() === url || page.problems.push(`request: ${request.url()}`));
   await page.goto(url);

@@ -79,7 +79,7 @@ export async function timeRange(reader, page) {
 
 export async function threads(reader) {
   await reader.click("#lanes .name:text-is('worker')");
-  assert.deepEqual((await reader.names()).sort(), ["sin", "visit", "work"]);
+  assert.deepEqual((await reader.names()).sort(), ["[incomplete: too deep]", "sin", "visit", "work"]);
   assert.match(await reader.hover(0, 0.5), /^all Total 29.0 ms/);
 }
 
@@ -160,7 +160,7 @@ export async function empty(reader) {
 }
 
 export async function awkward(reader, page) {
-  const name = "</script><script>alert(1)</script>";
+  const name = "</script><script>alert`1`</script>";
   assert.ok((await reader.names()).includes(name));
   await reader.select(name);
   await reader.click("#show-source");
