@@ -57,9 +57,14 @@ static const char *comma(uint64_t index)
 	return index ? "," : "";
 }
 
-static double choose_interval(const Summary *summary)
+static double choose_interval(const Profile *profile, const Summary *summary)
 {
-	double total = (double)summary->total.weight;
+	double total = 0;
+
+	/* The summary's total can wrap, for a damaged file. */
+	array_each(const Sample, sample, profile->samples)
+		total += (double)sample->weight;
+
 	double samples = (double)summary->total.samples;
 	double finest = total / MAX(SAMPLE_BUDGET, 2 * samples);
 	double wanted =
@@ -343,7 +348,7 @@ bool firefox_write(const Report *report, FILE *out,
 	g_autoptr(GPtrArray) locations = g_ptr_array_new_with_free_func(g_free);
 	double interval_ns = profile->metric == METRIC_BYTES ?
 				     NS_PER_MS :
-				     choose_interval(report->summary);
+				     choose_interval(profile, report->summary);
 	g_autofree double *progress = start_progress(profile, interval_ns);
 	uint32_t written = 0;
 

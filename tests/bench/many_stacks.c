@@ -17,6 +17,7 @@
 #define STREAM 1
 #define MODULE 1
 
+/* clang-format off */
 #define TEN(each, stem)                                                   \
 	each(stem##0) each(stem##1) each(stem##2) each(stem##3)           \
 		each(stem##4) each(stem##5) each(stem##6) each(stem##7) \
@@ -40,6 +41,7 @@
 
 FUNCTIONS(DEFINE)
 static const char *(*const functions[])(void) = { FUNCTIONS(LIST) };
+/* clang-format on */
 #define FUNCTION_COUNT (sizeof(functions) / sizeof(*functions))
 
 typedef struct {

@@ -22,14 +22,16 @@ export function settle(page) {
 }
 
 // `page.problems` collects errors, dialogs and requests for anything else.
-export async function open(browser, file, options = {}) {
-  const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, offline: true, ...options });
+// `prelude` runs in the page before its own script.
+export async function open(browser, file, prelude = null) {
+  const page = await browser.newPage({ viewport: { width: 1400, height: 900 }, offline: true });
   const url = pathToFileURL(file).href;
   page.problems = [];
   page.on("pageerror", (error) => page.problems.push(error.stack));
   page.on("console", (message) => message.type() === "error" && page.problems.push(message.text()));
   page.on("dialog", (dialog) => page.problems.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
   page.on("request", (request) => request.url() === url || page.problems.push(`request: ${request.url()}`));
+  if (prelude) await page.addInitScript(prelude);
   await page.goto(url);
   await settle(page);
   return page;
