@@ -133,8 +133,7 @@ static void put_name(Callgrind *callgrind, const char *key,
 	if (number == known) {
 		g_autofree char *printable = escape_printable(name);
 
-		fprintf(callgrind->out, " %s",
-			*name ? printable : NO_NAME);
+		fprintf(callgrind->out, " %s", *name ? printable : NO_NAME);
 	}
 	fputc('\n', callgrind->out);
 }

@@ -62,8 +62,8 @@ static double choose_interval(const Profile *profile, const Summary *summary)
 	double total = 0;
 
 	/* The summary's total can wrap, for a damaged file. */
-	array_each(const Sample, sample, profile->samples)
-		total += (double)sample->weight;
+	array_each(const Sample, sample, profile->samples) total +=
+		(double)sample->weight;
 
 	double samples = (double)summary->total.samples;
 	double finest = total / MAX(SAMPLE_BUDGET, 2 * samples);

@@ -63,8 +63,8 @@ static void put_text(const char *text)
 	fields_end = mempcpy(fields_end, text, strlen(text));
 }
 
-#define PUT(...)                                                            \
-	for (size_t i = 0;                                                  \
+#define PUT(...)                                                              \
+	for (size_t i = 0;                                                    \
 	     i < sizeof((uint64_t[]){ __VA_ARGS__ }) / sizeof(uint64_t); i++) \
 	put((uint64_t[]){ __VA_ARGS__ }[i])
 
@@ -73,7 +73,8 @@ static void end_record(enum record_type type)
 {
 	uint8_t chunk[2 * sizeof(fields)];
 	uint8_t *payload = chunk + sizeof(struct chunk_header);
-	uint8_t *end = varint_put(varint_put(payload, type), fields_end - fields);
+	uint8_t *end =
+		varint_put(varint_put(payload, type), fields_end - fields);
 
 	end = mempcpy(end, fields, fields_end - fields);
 	chunk_seal(chunk, STREAM, end - payload);
@@ -94,7 +95,8 @@ static void describe_process(const char *program)
 
 	PUT(MODULE, MODULE_PROGRAM, 0, 0, UINT32_MAX, 0);
 	put_text(program);
-	PUT(status.st_size, status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec);
+	PUT(status.st_size,
+	    status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec);
 	end_record(RECORD_MODULE);
 
 	for (uint64_t id = 1; id <= THREADS; id++) {
@@ -110,7 +112,8 @@ static void put_sample(const Stack *stack, uint64_t number)
 	    zigzag_encode((int64_t)(number / THREADS + 1) * PERIOD_NS / 1000),
 	    PERIOD_NS, 0, stack->depth);
 	for (int depth = 0; depth < stack->depth; depth++) {
-		uintptr_t address = (uintptr_t)functions[stack->functions[depth]];
+		uintptr_t address =
+			(uintptr_t)functions[stack->functions[depth]];
 
 		PUT((address - _r_debug.r_map->l_addr) << 1 | 1, MODULE);
 	}
@@ -125,10 +128,12 @@ static void advance(Stack *stack, size_t number)
 
 	while (kept > 1 && random() % 4)
 		kept--;
-	stack->depth = SHALLOWEST + (int)(random() % (DEEPEST - SHALLOWEST + 1));
+	stack->depth =
+		SHALLOWEST + (int)(random() % (DEEPEST - SHALLOWEST + 1));
 	for (int depth = kept; depth < stack->depth; depth++)
 		stack->functions[depth] = random() % FUNCTION_COUNT;
-	stack->functions[stack->depth - 2] = number / FUNCTION_COUNT % FUNCTION_COUNT;
+	stack->functions[stack->depth - 2] =
+		number / FUNCTION_COUNT % FUNCTION_COUNT;
 	stack->functions[stack->depth - 1] = number % FUNCTION_COUNT;
 }
 

@@ -24,7 +24,8 @@ static uint32_t one_round(void)
 		numbers[i] = (uint32_t)random();
 	qsort(numbers, COUNT, sizeof(*numbers), compare);
 	for (int i = 0; i < COUNT; i++)
-		for (int at = snprintf(text, sizeof(text), "%u", numbers[i]); at--;)
+		for (int at = snprintf(text, sizeof(text), "%u", numbers[i]);
+		     at--;)
 			hash = hash * 31 + (uint32_t)text[at];
 	return hash;
 }
@@ -33,7 +34,8 @@ int main(int argc, char **argv)
 {
 	uint32_t sum = 0;
 
-	for (long round = argc > 1 ? strtol(argv[1], NULL, 10) : 0; round > 0; round--)
+	for (long round = argc > 1 ? strtol(argv[1], NULL, 10) : 0; round > 0;
+	     round--)
 		sum += one_round();
 	printf("%u\n", sum);
 	return 0;

@@ -24,14 +24,17 @@ static double our_weight(const json_t *row, const char *part)
 	g_autofree char *bytes = g_strconcat(part, "_bytes", NULL);
 	g_autofree char *seconds = g_strconcat(part, "_seconds", NULL);
 
-	return json_object_get(row, bytes) ? report_number(row, bytes) :
-					     round(report_number(row, seconds) * 1e9);
+	return json_object_get(row, bytes) ?
+		       report_number(row, bytes) :
+		       round(report_number(row, seconds) * 1e9);
 }
 
 void assert_agreement(const char *reading, const char *arguments, double unit)
 {
-	g_autoptr(json_t) ours = command_json("sampler-report --format=json %s", arguments);
-	g_autoptr(GHashTable) gaps = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	g_autoptr(json_t) ours =
+		command_json("sampler-report --format=json %s", arguments);
+	g_autoptr(GHashTable) gaps =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 	g_auto(GStrv) lines = g_strsplit(reading, "\n", 0);
 	json_t *rows = json_object_get(ours, "functions"), *row;
 	double their_sum = 0;
@@ -47,8 +50,10 @@ void assert_agreement(const char *reading, const char *arguments, double unit)
 		gap_for(gaps, rest + 1)->total += total;
 		their_sum += self;
 	}
-	json_array_foreach(rows, i, row) {
-		Gap *gap = gap_for(gaps, json_string_value(json_object_get(row, "name")));
+	json_array_foreach(rows, i, row)
+	{
+		Gap *gap = gap_for(
+			gaps, json_string_value(json_object_get(row, "name")));
 
 		gap->self -= our_weight(row, "self");
 		gap->total -= our_weight(row, "total");
@@ -56,20 +61,25 @@ void assert_agreement(const char *reading, const char *arguments, double unit)
 	}
 
 	ck_assert_double_eq_tol(their_sum, our_weight(ours, "total"), 1);
-	json_array_foreach(rows, i, row) {
-		const char *name = json_string_value(json_object_get(row, "name"));
+	json_array_foreach(rows, i, row)
+	{
+		const char *name =
+			json_string_value(json_object_get(row, "name"));
 		const Gap *gap = gap_for(gaps, name);
 
 		ck_assert_msg(fabs(gap->self) <= unit * gap->namesakes,
 			      "%s: self is out by %g", name, gap->self);
 		/* Readers merge namesakes, and one may call another. */
-		ck_assert_msg(gap->namesakes > 1 ||
-				      fabs(gap->total) <= unit * sqrt(json_array_size(rows)),
-			      "%s: total is out by %g", name, gap->total);
+		ck_assert_msg(
+			gap->namesakes > 1 ||
+				fabs(gap->total) <=
+					unit * sqrt(json_array_size(rows)),
+			"%s: total is out by %g", name, gap->total);
 	}
 }
 
 void real_record(void)
 {
-	command_require("sampler-run -q -o real.samples \"$FIXTURES\"/export/word_index");
+	command_require(
+		"sampler-run -q -o real.samples \"$FIXTURES\"/export/word_index");
 }

@@ -20,9 +20,11 @@ static char *annotate(const char *arguments, const char *options)
 static void read_rows(GString *reading, const char *arguments, bool inclusive)
 {
 	g_autofree char *text =
-		annotate(arguments, inclusive ? "--auto=no --inclusive=yes" : "--auto=no");
-	g_autoptr(GRegex) row = g_regex_new("^ *([0-9,]+)  [^:\n]*:(.*) \\[[^][]*\\]$",
-					    G_REGEX_MULTILINE, 0, NULL);
+		annotate(arguments,
+			 inclusive ? "--auto=no --inclusive=yes" : "--auto=no");
+	g_autoptr(GRegex) row =
+		g_regex_new("^ *([0-9,]+)  [^:\n]*:(.*) \\[[^][]*\\]$",
+			    G_REGEX_MULTILINE, 0, NULL);
 	g_autoptr(GMatchInfo) match = NULL;
 
 	for (g_regex_match(row, text, 0, &match); g_match_info_matches(match);
@@ -32,7 +34,8 @@ static void read_rows(GString *reading, const char *arguments, bool inclusive)
 		g_autoptr(GString) number = g_string_new(grouped);
 
 		g_string_replace(number, ",", "", 0);
-		g_string_append_printf(reading, "%s %s %s\n", inclusive ? "0" : number->str,
+		g_string_append_printf(reading, "%s %s %s\n",
+				       inclusive ? "0" : number->str,
 				       inclusive ? number->str : "0", name);
 	}
 }
@@ -48,7 +51,8 @@ static void assert_callgrind_agrees(const char *arguments)
 
 START_TEST(callgrind_annotate_agrees_on_every_function)
 {
-	g_autofree char *arguments = g_strconcat(cases[_i].options, " case.samples", NULL);
+	g_autofree char *arguments =
+		g_strconcat(cases[_i].options, " case.samples", NULL);
 
 	case_record(&cases[_i]);
 	assert_callgrind_agrees(arguments);
@@ -64,13 +68,16 @@ END_TEST
 
 START_TEST(callgrind_annotate_shows_lines_and_counted_calls)
 {
-	command_require("printf 'int main() {\\n  parse();\\n}\\nvoid parse() { spin(); }\\n' >app.c");
-	samples_from_folded("a.samples", "main@app.c:2;parse@app.c:4 7\n"
-					 "{calls} main@app.c:2;parse@app.c:4 1234\n");
+	command_require(
+		"printf 'int main() {\\n  parse();\\n}\\nvoid parse() { spin(); }\\n' >app.c");
+	samples_from_folded("a.samples",
+			    "main@app.c:2;parse@app.c:4 7\n"
+			    "{calls} main@app.c:2;parse@app.c:4 1234\n");
 
 	g_autofree char *text = annotate("a.samples", "--auto=yes");
 
-	assert_contains(text, "parse();\n  7,000,000  => app.c:parse (1,234x)\n");
+	assert_contains(text,
+			"parse();\n  7,000,000  => app.c:parse (1,234x)\n");
 	assert_contains(text, "7,000,000  void parse() { spin(); }\n");
 }
 END_TEST
@@ -88,7 +95,8 @@ END_TEST
 
 void suite_add_tests(TCase *tests)
 {
-	tcase_add_loop_test(tests, callgrind_annotate_agrees_on_every_function, 0, case_count);
+	tcase_add_loop_test(tests, callgrind_annotate_agrees_on_every_function,
+			    0, case_count);
 	tcase_add_test(tests, callgrind_annotate_agrees_on_a_real_program);
 	tcase_add_test(tests, callgrind_annotate_shows_lines_and_counted_calls);
 	tcase_add_test(tests, callgrind_annotate_reads_awkward_names);

@@ -28,7 +28,8 @@ static double box_weight(const char *titles, const char *name)
 START_TEST(flamegraph_pl_has_our_total)
 {
 	g_autofree char *command =
-		g_strconcat("sampler-report --format=folded case.samples ", cases[_i].options, NULL);
+		g_strconcat("sampler-report --format=folded case.samples ",
+			    cases[_i].options, NULL);
 
 	case_record(&cases[_i]);
 
@@ -43,12 +44,17 @@ START_TEST(flamegraph_pl_agrees_on_a_real_program)
 {
 	real_record();
 
-	g_autoptr(json_t) ours = command_json("sampler-report --format=json real.samples");
-	g_autofree char *titles = draw("sampler-report --format=folded real.samples");
+	g_autoptr(json_t) ours =
+		command_json("sampler-report --format=json real.samples");
+	g_autofree char *titles =
+		draw("sampler-report --format=folded real.samples");
 
-	ck_assert_double_eq_tol(box_weight(titles, "all"), 1e6 * report_number(ours, "total_seconds"), 1);
-	ck_assert_double_eq_tol(box_weight(titles, "main"),
-				1e6 * report_value(ours, "functions", "main", "total_seconds"), 1.5);
+	ck_assert_double_eq_tol(box_weight(titles, "all"),
+				1e6 * report_number(ours, "total_seconds"), 1);
+	ck_assert_double_eq_tol(
+		box_weight(titles, "main"),
+		1e6 * report_value(ours, "functions", "main", "total_seconds"),
+		1.5);
 }
 END_TEST
 
@@ -62,10 +68,14 @@ START_TEST(a_rust_name_with_a_semicolon_is_one_box)
 		"cc -x c -o arrays - && sampler-run -q ./arrays");
 
 	g_autofree char *flat = command_output("sampler-report arrays.samples");
-	g_autofree char *titles = draw("sampler-report --format=folded arrays.samples");
+	g_autofree char *titles =
+		draw("sampler-report --format=folded arrays.samples");
 
 	assert_contains(flat, "[u8; 32]");
-	ck_assert_msg(g_regex_match_simple("<title>[^\n]*u8[^\n]*32\\] as fmt::Debug", titles, 0, 0), "%s", titles);
+	ck_assert_msg(
+		g_regex_match_simple("<title>[^\n]*u8[^\n]*32\\] as fmt::Debug",
+				     titles, 0, 0),
+		"%s", titles);
 }
 END_TEST
 

@@ -7,14 +7,16 @@
 
 static void run_scenario(const char *scenario, const char *arguments)
 {
-	command_require("sampler-report %s -o out.html && "
-"node \"$SOURCE\"/tests/consumers/browser/run.js %s out.html",
-			arguments, scenario);
+	command_require(
+		"sampler-report %s -o out.html && "
+		"node \"$SOURCE\"/tests/consumers/browser/run.js %s out.html",
+		arguments, scenario);
 }
 
 static const char *const scenarios[] = {
-	"summary", "zoom", "invert", "search", "sort", "neighbours",
-	"timeRange", "threads", "keyboard", "themes", "moduleColours",
+	"summary",  "zoom",	  "invert",	   "search",
+	"sort",	    "neighbours", "timeRange",	   "threads",
+	"keyboard", "themes",	  "moduleColours",
 };
 
 START_TEST(the_page_answers_its_reader)
@@ -55,10 +57,13 @@ END_TEST
 
 START_TEST(a_comparison_is_red_and_blue)
 {
-	samples_from_folded("old.samples", "main;grew 200\nmain;shrank 500\nmain;same 300\nmain;gone 100\n"
-					   "{calls} main;grew 10\n");
-	samples_from_folded("new.samples", "main;same 300\nmain;shrank 200\nmain;grew 700\n"
-					   "{calls} main;grew 35\n");
+	samples_from_folded(
+		"old.samples",
+		"main;grew 200\nmain;shrank 500\nmain;same 300\nmain;gone 100\n"
+		"{calls} main;grew 10\n");
+	samples_from_folded("new.samples",
+			    "main;same 300\nmain;shrank 200\nmain;grew 700\n"
+			    "{calls} main;grew 35\n");
 	run_scenario("comparison", "--diff=old.samples new.samples");
 }
 END_TEST
@@ -73,7 +78,8 @@ END_TEST
 
 void suite_add_tests(TCase *tests)
 {
-	tcase_add_loop_test(tests, the_page_answers_its_reader, 0, G_N_ELEMENTS(scenarios));
+	tcase_add_loop_test(tests, the_page_answers_its_reader, 0,
+			    G_N_ELEMENTS(scenarios));
 	tcase_add_test(tests, the_page_shows_source);
 	tcase_add_test(tests, the_page_counts_bytes);
 	tcase_add_test(tests, the_page_of_an_empty_profile_works);

@@ -5,8 +5,9 @@
 
 static char *pprof(const char *arguments, const char *options)
 {
-	return command_output("sampler-report %s -o out.pprof && go tool pprof %s out.pprof",
-			      arguments, options);
+	return command_output(
+		"sampler-report %s -o out.pprof && go tool pprof %s out.pprof",
+		arguments, options);
 }
 
 static void assert_pprof_agrees(const char *arguments, bool is_bytes)
@@ -23,7 +24,8 @@ static void assert_pprof_agrees(const char *arguments, bool is_bytes)
 
 START_TEST(pprof_agrees_on_every_function)
 {
-	g_autofree char *arguments = g_strconcat(cases[_i].options, " case.samples", NULL);
+	g_autofree char *arguments =
+		g_strconcat(cases[_i].options, " case.samples", NULL);
 
 	case_record(&cases[_i]);
 	assert_pprof_agrees(arguments, cases[_i].is_bytes);
@@ -48,16 +50,18 @@ END_TEST
 START_TEST(pprof_selects_by_label)
 {
 	static const char *const labels[][2] = {
-		{ "thread=worker", "29ms" }, { "zone=draw", "15ms" },
+		{ "thread=worker", "29ms" },	{ "zone=draw", "15ms" },
 		{ "zone_path=^frame", "40ms" }, { "bucket=GC", "15ms" },
 		{ "pid=^200$", "13ms" },
 	};
 
 	case_record(&cases[0]);
 	for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
-		g_autofree char *options = g_strdup_printf("-top '-tagfocus=%s'", labels[i][0]);
+		g_autofree char *options =
+			g_strdup_printf("-top '-tagfocus=%s'", labels[i][0]);
 		g_autofree char *top = pprof("case.samples", options);
-		g_autofree char *expected = g_strdup_printf("accounting for %s,", labels[i][1]);
+		g_autofree char *expected =
+			g_strdup_printf("accounting for %s,", labels[i][1]);
 
 		assert_contains(top, expected);
 	}
@@ -88,8 +92,10 @@ END_TEST
 
 void suite_add_tests(TCase *tests)
 {
-	tcase_add_loop_test(tests, pprof_agrees_on_every_function, 0, case_count);
-	tcase_add_test(tests, pprof_agrees_on_a_real_program_and_knows_its_build);
+	tcase_add_loop_test(tests, pprof_agrees_on_every_function, 0,
+			    case_count);
+	tcase_add_test(tests,
+		       pprof_agrees_on_a_real_program_and_knows_its_build);
 	tcase_add_test(tests, pprof_selects_by_label);
 	tcase_add_test(tests, pprof_has_lines_and_inlined_frames);
 	tcase_add_test(tests, pprof_reads_awkward_names);

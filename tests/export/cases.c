@@ -36,7 +36,8 @@ const int case_count = G_N_ELEMENTS(cases);
 void case_record(const Case *chosen)
 {
 	g_autofree char *folded = g_strconcat(
-		chosen->labels, "main@/src/app.c:9;rest@/src/app.c:70 2\n", profile, NULL);
+		chosen->labels, "main@/src/app.c:9;rest@/src/app.c:70 2\n",
+		profile, NULL);
 
 	samples_from_folded("case.samples", folded);
 }
@@ -60,6 +61,7 @@ void awkward_record(void)
 			folded,
 			"{thread=</script> zones=<b> bucket=\"&} main;%s@/src/</script>.c:1 1\n",
 			*name);
-	g_string_append(folded, "main;not\xff\xfeUTF-8\r\x1b[0m\xef\xbf\xbf 1\n");
+	g_string_append(folded,
+			"main;not\xff\xfeUTF-8\r\x1b[0m\xef\xbf\xbf 1\n");
 	samples_from_folded("awkward.samples", folded->str);
 }

@@ -17,7 +17,8 @@ json_t *member(json_t *json, const char *path)
 
 	for (char **step = steps; *step; step++)
 		json = json_is_array(json) ?
-			       json_array_get(json, g_ascii_strtoull(*step, NULL, 10)) :
+			       json_array_get(json, g_ascii_strtoull(
+							    *step, NULL, 10)) :
 			       json_object_get(json, *step);
 	ck_assert_msg(json, "no member \"%s\"", path);
 	return json;

@@ -28,7 +28,8 @@ static const struct {
 
 static char *complete(const char *line)
 {
-	return g_strchomp(command_output("\"$SOURCE\"/tests/export/complete.sh '%s'", line));
+	return g_strchomp(command_output(
+		"\"$SOURCE\"/tests/export/complete.sh '%s'", line));
 }
 
 START_TEST(a_tab_offers_what_fits)
@@ -41,7 +42,8 @@ START_TEST(a_tab_offers_what_fits)
 }
 END_TEST
 
-static const char *const tools[] = { "sampler-run", "sampler-report", "sampler-cc" };
+static const char *const tools[] = { "sampler-run", "sampler-report",
+				     "sampler-cc" };
 
 START_TEST(every_option_in_the_help_is_offered)
 {
@@ -54,6 +56,8 @@ END_TEST
 
 void suite_add_tests(TCase *tests)
 {
-	tcase_add_loop_test(tests, a_tab_offers_what_fits, 0, G_N_ELEMENTS(completions));
-	tcase_add_loop_test(tests, every_option_in_the_help_is_offered, 0, G_N_ELEMENTS(tools));
+	tcase_add_loop_test(tests, a_tab_offers_what_fits, 0,
+			    G_N_ELEMENTS(completions));
+	tcase_add_loop_test(tests, every_option_in_the_help_is_offered, 0,
+			    G_N_ELEMENTS(tools));
 }

@@ -10,8 +10,8 @@
 static char *export_case(const Case *chosen, const char *format)
 {
 	case_record(chosen);
-	return command_output("sampler-report --format=%s %s case.samples", format,
-			      chosen->options);
+	return command_output("sampler-report --format=%s %s case.samples",
+			      format, chosen->options);
 }
 
 typedef struct {
@@ -54,8 +54,9 @@ START_TEST(pprof_samples_add_up_to_the_total)
 	double sum = 0;
 
 	case_record(&cases[_i]);
-	command_require("sampler-report %s case.samples -o out.pb.gz && gunzip out.pb.gz",
-			cases[_i].options);
+	command_require(
+		"sampler-report %s case.samples -o out.pb.gz && gunzip out.pb.gz",
+		cases[_i].options);
 	ck_assert(g_file_get_contents("out.pb", &bytes, &size, NULL));
 
 	Message profile = { (uint8_t *)bytes, (uint8_t *)bytes + size };
@@ -76,7 +77,8 @@ START_TEST(callgrind_self_costs_add_up_to_the_total)
 	double sum = 0;
 
 	for (char **line = lines + 1; *line; line++)
-		if (g_ascii_isdigit(**line) && !g_str_has_prefix(line[-1], "calls="))
+		if (g_ascii_isdigit(**line) &&
+		    !g_str_has_prefix(line[-1], "calls="))
 			sum += g_ascii_strtod(strchr(*line, ' '), NULL);
 	ck_assert_double_eq(sum, cases[_i].total);
 	assert_lacks(text, "\ncalls=0");
@@ -92,11 +94,14 @@ START_TEST(firefox_samples_add_up_to_the_total)
 	size_t i, j;
 	double sum = 0;
 
-	json_array_foreach(member(gecko, "threads"), i, thread) {
+	json_array_foreach(member(gecko, "threads"), i, thread)
+	{
 		double latest = 0;
 
-		json_array_foreach(member(thread, "samples/data"), j, row) {
-			ck_assert_double_ge(json_number_value(member(row, "1")), latest);
+		json_array_foreach(member(thread, "samples/data"), j, row)
+		{
+			ck_assert_double_ge(json_number_value(member(row, "1")),
+					    latest);
 			latest = json_number_value(member(row, "1"));
 			sum += interval * MS;
 		}
@@ -109,14 +114,17 @@ END_TEST
 
 START_TEST(html_samples_add_up_to_the_total)
 {
-	g_autofree char *arguments = g_strconcat(cases[_i].options, " case.samples", NULL);
+	g_autofree char *arguments =
+		g_strconcat(cases[_i].options, " case.samples", NULL);
 
 	case_record(&cases[_i]);
 
 	g_autoptr(json_t) data = page_data(arguments);
 
-	ck_assert_double_eq(sum_of(member(data, "samples/weight")), cases[_i].total);
-	ck_assert_int_eq(json_integer_value(member(data, "bytes")), cases[_i].is_bytes);
+	ck_assert_double_eq(sum_of(member(data, "samples/weight")),
+			    cases[_i].total);
+	ck_assert_int_eq(json_integer_value(member(data, "bytes")),
+			 cases[_i].is_bytes);
 }
 END_TEST
 
@@ -144,16 +152,19 @@ static double box_number(const char *title, const char *attribute)
 
 START_TEST(svg_boxes_have_their_share_and_stand_on_their_callers)
 {
-	samples_from_folded("a.samples", "main;big 60\nmain;small;leaf 20\nmain 20\n");
+	samples_from_folded("a.samples",
+			    "main;big 60\nmain;small;leaf 20\nmain 20\n");
 	command_require("sampler-report a.samples -o out.svg");
 
 	/* Each is drawn a pixel short, as a gap. */
 	double whole = box_number("main ", "width") + 1;
 
-	ck_assert_double_eq_tol(box_number("big ", "width") + 1, 0.6 * whole, 0.01);
+	ck_assert_double_eq_tol(box_number("big ", "width") + 1, 0.6 * whole,
+				0.01);
 	ck_assert_double_eq_tol(box_number("leaf ", "x"),
 				box_number("main ", "x") + 0.6 * whole, 0.01);
-	ck_assert_double_lt(box_number("leaf ", "y"), box_number("small ", "y"));
+	ck_assert_double_lt(box_number("leaf ", "y"),
+			    box_number("small ", "y"));
 
 	command_require("sampler-report --inverted a.samples -o out.svg");
 	ck_assert_double_eq(box_number("leaf ", "y"), box_number("big ", "y"));
@@ -167,14 +178,21 @@ START_TEST(awkward_names_stay_text)
 	g_autofree char *svg = command_output(
 		"sampler-report --format=svg awkward.samples | xmllint --xpath 'string(/*)' -");
 	g_autoptr(json_t) data = page_data("awkward.samples");
-	g_autoptr(json_t) gecko = command_json("sampler-report --format=firefox awkward.samples");
+	g_autoptr(json_t) gecko =
+		command_json("sampler-report --format=firefox awkward.samples");
 
 	for (size_t i = 0; awkward_names[i]; i++) {
 		const char *name = awkward_names[i];
 
 		assert_contains(svg, name);
-		ck_assert_str_eq(json_string_value(json_array_get(member(data, "functions/name"), i + 1)), name);
-		assert_contains(json_string_value(json_array_get(member(gecko, "threads/0/stringTable"), i + 2)), name);
+		ck_assert_str_eq(
+			json_string_value(json_array_get(
+				member(data, "functions/name"), i + 1)),
+			name);
+		assert_contains(
+			json_string_value(json_array_get(
+				member(gecko, "threads/0/stringTable"), i + 2)),
+			name);
 	}
 }
 END_TEST
@@ -182,13 +200,14 @@ END_TEST
 START_TEST(a_filter_that_keeps_nothing_still_gives_a_document)
 {
 	case_record(&cases[0]);
-	command_require("report() { sampler-report --focus=absent --format=$1 case.samples; }; "
-			"report svg | xmllint --noout - && report pprof | gunzip -t && "
-			"report callgrind | grep -x 'summary: 0'");
+	command_require(
+		"report() { sampler-report --focus=absent --format=$1 case.samples; }; "
+		"report svg | xmllint --noout - && report pprof | gunzip -t && "
+		"report callgrind | grep -x 'summary: 0'");
 
 	g_autoptr(json_t) data = page_data("--focus=absent case.samples");
-	g_autoptr(json_t) gecko =
-		command_json("sampler-report --focus=absent --format=firefox case.samples");
+	g_autoptr(json_t) gecko = command_json(
+		"sampler-report --focus=absent --format=firefox case.samples");
 
 	ck_assert_uint_eq(json_array_size(member(data, "samples/node")), 0);
 	ck_assert_uint_eq(json_array_size(member(gecko, "threads")), 0);
@@ -197,10 +216,12 @@ END_TEST
 
 START_TEST(filtered_names_are_left_out)
 {
-	samples_from_folded("a.samples", "main;shown 5\nmain;secret@/src/secret.c:1 5\n");
-	command_require("for format in html svg callgrind firefox pprof; do "
-			"sampler-report --ignore=secret --format=$format a.samples | zcat -f >out && "
-			"grep -q shown out && ! grep -q secret out || exit 1; done");
+	samples_from_folded("a.samples",
+			    "main;shown 5\nmain;secret@/src/secret.c:1 5\n");
+	command_require(
+		"for format in html svg callgrind firefox pprof; do "
+		"sampler-report --ignore=secret --format=$format a.samples | zcat -f >out && "
+		"grep -q shown out && ! grep -q secret out || exit 1; done");
 }
 END_TEST
 
@@ -208,12 +229,15 @@ START_TEST(a_long_wait_becomes_many_firefox_samples)
 {
 	g_autoptr(SamplesFile) file = samples_file_create();
 
-	samples_file_process(file, 1, (ProcessRecord){ .clock = SAMPLE_CLOCK_WALL });
+	samples_file_process(file, 1,
+			     (ProcessRecord){ .clock = SAMPLE_CLOCK_WALL });
 	samples_file_sample(file, (SampleRecord){ .weight = MS });
-	samples_file_sample(file, (SampleRecord){ .head = SAMPLE_BLOCKED, .weight = 500 * MS });
+	samples_file_sample(file, (SampleRecord){ .head = SAMPLE_BLOCKED,
+						  .weight = 500 * MS });
 	samples_file_save(file, "a.samples");
 
-	g_autoptr(json_t) gecko = command_json("sampler-report --format=firefox a.samples");
+	g_autoptr(json_t) gecko =
+		command_json("sampler-report --format=firefox a.samples");
 	json_t *samples = member(gecko, "threads/0/samples/data");
 
 	ck_assert_uint_eq(json_array_size(samples), 501);
@@ -226,15 +250,18 @@ END_TEST
 START_TEST(html_holds_only_the_source_near_sampled_lines)
 {
 	g_autofree char *folder = g_get_current_dir();
-	g_autofree char *folded = g_strdup_printf("main@%s/a b.c:50 5\n", folder);
+	g_autofree char *folded =
+		g_strdup_printf("main@%s/a b.c:50 5\n", folder);
 
 	command_require("seq -f 'line %%g' 100 | sed 's/$/\\r/' >'a b.c'");
 	samples_from_folded("a.samples", folded);
 
 	g_autoptr(json_t) data = page_data("a.samples");
 
-	ck_assert_str_eq(json_string_value(member(data, "files/0/lines/50")), "line 50");
-	ck_assert_str_eq(json_string_value(member(data, "files/0/lines/44")), "line 44");
+	ck_assert_str_eq(json_string_value(member(data, "files/0/lines/50")),
+			 "line 50");
+	ck_assert_str_eq(json_string_value(member(data, "files/0/lines/44")),
+			 "line 44");
 	ck_assert_uint_eq(json_object_size(member(data, "files/0/lines")), 13);
 }
 END_TEST
@@ -246,27 +273,37 @@ START_TEST(html_merges_a_flood_of_samples_and_loses_none)
 
 	samples_file_process(file, 1, (ProcessRecord){ 0 });
 	for (uint64_t i = 0; i < SAMPLES; i++)
-		samples_file_sample(file, (SampleRecord){ .thread = 1 + i % 2, .weight = MS });
+		samples_file_sample(file, (SampleRecord){ .thread = 1 + i % 2,
+							  .weight = MS });
 	samples_file_save(file, "a.samples");
 
 	g_autoptr(json_t) data = page_data("a.samples");
 
-	ck_assert_uint_lt(json_array_size(member(data, "samples/node")), SAMPLES / 10);
-	ck_assert_double_eq(sum_of(member(data, "samples/weight")), SAMPLES * MS);
-	ck_assert_int_eq(json_integer_value(member(data, "threads/1/weight")), SAMPLES * MS / 2);
+	ck_assert_uint_lt(json_array_size(member(data, "samples/node")),
+			  SAMPLES / 10);
+	ck_assert_double_eq(sum_of(member(data, "samples/weight")),
+			    SAMPLES * MS);
+	ck_assert_int_eq(json_integer_value(member(data, "threads/1/weight")),
+			 SAMPLES * MS / 2);
 }
 END_TEST
 
 void suite_add_tests(TCase *tests)
 {
-	tcase_add_loop_test(tests, pprof_samples_add_up_to_the_total, 0, case_count);
-	tcase_add_loop_test(tests, callgrind_self_costs_add_up_to_the_total, 0, case_count);
-	tcase_add_loop_test(tests, firefox_samples_add_up_to_the_total, 0, case_count);
-	tcase_add_loop_test(tests, html_samples_add_up_to_the_total, 0, case_count);
+	tcase_add_loop_test(tests, pprof_samples_add_up_to_the_total, 0,
+			    case_count);
+	tcase_add_loop_test(tests, callgrind_self_costs_add_up_to_the_total, 0,
+			    case_count);
+	tcase_add_loop_test(tests, firefox_samples_add_up_to_the_total, 0,
+			    case_count);
+	tcase_add_loop_test(tests, html_samples_add_up_to_the_total, 0,
+			    case_count);
 	tcase_add_loop_test(tests, svg_root_is_the_total, 0, case_count);
-	tcase_add_test(tests, svg_boxes_have_their_share_and_stand_on_their_callers);
+	tcase_add_test(tests,
+		       svg_boxes_have_their_share_and_stand_on_their_callers);
 	tcase_add_test(tests, awkward_names_stay_text);
-	tcase_add_test(tests, a_filter_that_keeps_nothing_still_gives_a_document);
+	tcase_add_test(tests,
+		       a_filter_that_keeps_nothing_still_gives_a_document);
 	tcase_add_test(tests, filtered_names_are_left_out);
 	tcase_add_test(tests, a_long_wait_becomes_many_firefox_samples);
 	tcase_add_test(tests, html_holds_only_the_source_near_sampled_lines);

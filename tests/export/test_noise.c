@@ -24,7 +24,8 @@ static uint32_t draw_function(GRand *random, double growth)
 	return place < 0 ? 0 : (uint32_t)(FUNCTIONS * place * place);
 }
 
-static Profile *imagine(GRand *random, uint32_t runs, double variation, double growth)
+static Profile *imagine(GRand *random, uint32_t runs, double variation,
+			double growth)
 {
 	Profile *profile = profile_create();
 
@@ -32,19 +33,24 @@ static Profile *imagine(GRand *random, uint32_t runs, double variation, double g
 	for (int i = 0; i < FUNCTIONS; i++) {
 		g_autofree char *name = g_strdup_printf("f%d", i);
 
-		profile_add_stack(profile, EMPTY_PATH, profile_add_made_up_frame(profile, name));
+		profile_add_stack(profile, EMPTY_PATH,
+				  profile_add_made_up_frame(profile, name));
 	}
 	for (uint32_t run = 0; run < runs; run++) {
-		double samples = SAMPLES_PER_RUN * (1 + growth) * exp(variation * normal(random));
+		double samples = SAMPLES_PER_RUN * (1 + growth) *
+				 exp(variation * normal(random));
 
 		array_add(profile->runs, &(Run){ 0 });
-		array_add(profile->processes, &(Process){ .pid = 1, .rank = -1, .run = run });
+		array_add(profile->processes,
+			  &(Process){ .pid = 1, .rank = -1, .run = run });
 		array_add(profile->threads, &(Thread){ .process = run });
 		array_add(profile->contexts, &(Context){ .thread = run });
 		for (int i = 0; i < samples; i++)
-			array_add(profile->samples, &(Sample){ .weight = PERIOD_NS,
-							       .stack = 1 + draw_function(random, growth),
-							       .context = run });
+			array_add(profile->samples,
+				  &(Sample){ .weight = PERIOD_NS,
+					     .stack = 1 + draw_function(random,
+									growth),
+					     .context = run });
 	}
 	return profile;
 }
@@ -68,25 +74,30 @@ static Rates measure(Setting setting, double growth)
 	Rates rates = { 0 };
 
 	for (int trial = 0; trial < TRIALS; trial++) {
-		g_autoptr(Profile) base = imagine(random, setting.runs, setting.variation, 0);
-		g_autoptr(Profile) profile = imagine(random, setting.runs, setting.variation, growth);
-		g_autoptr(Comparison) comparison =
-			comparison_create(&(Report){ .profile = profile, .base = base }, NULL);
+		g_autoptr(Profile) base =
+			imagine(random, setting.runs, setting.variation, 0);
+		g_autoptr(Profile) profile = imagine(random, setting.runs,
+						     setting.variation, growth);
+		g_autoptr(Comparison) comparison = comparison_create(
+			&(Report){ .profile = profile, .base = base }, NULL);
 
 		if (change_size(&comparison->total) > comparison->total.noise)
 			rates.total_grew += 1.0 / TRIALS;
 		if (change_exceeds_noise(&comparison->functions[0].self))
 			rates.first_changed += 1.0 / TRIALS;
 		for (int i = 1; i < FUNCTIONS; i++)
-			if (change_exceeds_noise(&comparison->functions[i].self))
-				rates.another_changed += 1.0 / TRIALS / (FUNCTIONS - 1);
+			if (change_exceeds_noise(
+				    &comparison->functions[i].self))
+				rates.another_changed +=
+					1.0 / TRIALS / (FUNCTIONS - 1);
 	}
 	return rates;
 }
 
 /* The noisier the machine, the more runs it takes. */
 static const Setting settings[] = {
-	{ 1, 0.005 }, { 1, 0.03 }, { 2, 0.02 }, { 3, 0.035 }, { 5, 0.06 }, { 10, 0.09 },
+	{ 1, 0.005 }, { 1, 0.03 }, { 2, 0.02 },
+	{ 3, 0.035 }, { 5, 0.06 }, { 10, 0.09 },
 };
 
 START_TEST(an_unchanged_program_rarely_seems_slower)
@@ -116,7 +127,10 @@ END_TEST
 
 void suite_add_tests(TCase *tests)
 {
-	tcase_add_loop_test(tests, an_unchanged_program_rarely_seems_slower, 0, G_N_ELEMENTS(settings));
-	tcase_add_loop_test(tests, a_regression_of_a_fifth_is_caught_and_placed, 0, G_N_ELEMENTS(settings));
-	tcase_add_test(tests, several_runs_keep_a_wild_machine_from_tripping_the_gate);
+	tcase_add_loop_test(tests, an_unchanged_program_rarely_seems_slower, 0,
+			    G_N_ELEMENTS(settings));
+	tcase_add_loop_test(tests, a_regression_of_a_fifth_is_caught_and_placed,
+			    0, G_N_ELEMENTS(settings));
+	tcase_add_test(tests,
+		       several_runs_keep_a_wild_machine_from_tripping_the_gate);
 }

@@ -28,10 +28,11 @@ export function clamp(value, lowest, highest) {
 
 // Clears a canvas and returns a context that counts in CSS pixels.
 export function freshContext(canvas, width, height) {
-  canvas.width = Math.round(width * devicePixelRatio);
-  canvas.height = Math.round(height * devicePixelRatio);
+  const [columns, rows] = [width, height].map((length) => Math.round(length * devicePixelRatio));
+  if (canvas.width !== columns || canvas.height !== rows) Object.assign(canvas, { width: columns, height: rows });
   const context = canvas.getContext("2d");
-  context.scale(devicePixelRatio, devicePixelRatio);
+  context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
+  context.clearRect(0, 0, width, height);
   return context;
 }
 

@@ -13,7 +13,7 @@ import { startSearch } from "./search.js";
 import { startToolbar } from "./toolbar.js";
 
 function reweigh() {
-  update({ weights: weigh(samples.weight, state.thread, state.range) });
+  update({ weights: weigh(samples.weight, state.thread, state.range, state.weights) });
 }
 
 function drawDetail() {

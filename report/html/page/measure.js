@@ -1,6 +1,6 @@
 // Adds up the samples in the chosen thread and time range.
 
-import { NONE, frames, functions, nodes, profile, sampleStart, samples } from "./profile.js";
+import { NONE, frames, functions, nodes, profile, samples } from "./profile.js";
 
 // Sums nodes by a small integer key, counting each sample once a key however
 // often it recurs in the stack. Nodes must be added in increasing order.
@@ -19,12 +19,10 @@ class Tally {
 }
 
 // Time that no sample accounts for happened at no known time.
-function shareInRange(sample, { from, to }) {
-  const end = samples.time[sample];
-  if (end === NONE) return 0;
-  const start = sampleStart(sample);
-  if (start >= end) return end >= from && end < to ? 1 : 0;
-  return Math.max(0, Math.min(end, to) - Math.max(start, from)) / (end - start);
+function shareInRange(start, end, { from, to }) {
+  if (end === NONE || end < from || start >= to) return 0;
+  if (start >= from && end <= to) return 1;
+  return (Math.min(end, to) - Math.max(start, from)) / (end - start);
 }
 
 // The samples of a thread, or of all.
@@ -32,30 +30,51 @@ export function samplesOf(thread) {
   return profile.threads[thread] ?? { first: 0, end: samples.node.length };
 }
 
-// Self and total weight, by node and by function, from a column of weights.
-export function weigh(column, thread = NONE, range = null) {
-  const nodeSelf = new Float64Array(nodes.count);
-  const { first, end } = samplesOf(thread);
-  for (let sample = first; sample < end; sample++) {
-    nodeSelf[samples.node[sample]] += column[sample] * (range ? shareInRange(sample, range) : 1);
-  }
-
-  const nodeTotal = nodeSelf.slice();
-  for (let node = nodes.count - 1; node > 0; node--) {
-    nodeTotal[nodes.parent[node]] += nodeTotal[node];
-  }
-
-  const self = new Float64Array(functions.name.length);
-  const total = new Tally(self.length, nodeTotal);
+// Flags each node whose function is not among its callers.
+function findOutermost() {
+  const flags = new Uint8Array(nodes.count);
+  const coveredUntil = new Int32Array(functions.name.length);
   for (let node = 1; node < nodes.count; node++) {
-    if (nodeTotal[node] === 0) {
-      node = nodes.end[node] - 1;
-      continue;
-    }
-    self[nodes.function[node]] += nodeSelf[node];
-    total.add(nodes.function[node], node);
+    if (node < coveredUntil[nodes.function[node]]) continue;
+    coveredUntil[nodes.function[node]] = nodes.end[node];
+    flags[node] = 1;
   }
-  return { nodeSelf, nodeTotal, self, total: total.sum, sum: nodeTotal[0] };
+  return flags;
+}
+
+const outermost = findOutermost();
+
+function weighSamples(nodeSelf, column, { first, end }, range) {
+  const { node, start, time } = samples;
+  for (let sample = first; sample < end; sample++) {
+    const share = range ? shareInRange(start[sample], time[sample], range) : 1;
+    if (share > 0) nodeSelf[node[sample]] += column[sample] * share;
+  }
+}
+
+function weighNodes({ nodeSelf, nodeTotal, self, total }) {
+  const { parent, function: functionOf } = nodes;
+  for (let node = nodes.count - 1; node > 0; node--) {
+    const weight = nodeTotal[node] += nodeSelf[node];
+    if (weight === 0) continue;
+    nodeTotal[parent[node]] += weight;
+    self[functionOf[node]] += nodeSelf[node];
+    total[functionOf[node]] += weight * outermost[node];
+  }
+}
+
+// Self and total weight, by node and by function, from a column of weights.
+// Takes over the large arrays of `spent`, since dragging asks on every frame.
+export function weigh(column, thread = NONE, range = null, spent = null) {
+  const weights = {
+    nodeSelf: spent?.nodeSelf.fill(0) ?? new Float64Array(nodes.count),
+    nodeTotal: spent?.nodeTotal.fill(0) ?? new Float64Array(nodes.count),
+    self: new Float64Array(functions.name.length),
+    total: new Float64Array(functions.name.length),
+  };
+  weighSamples(weights.nodeSelf, column, samplesOf(thread), range);
+  weighNodes(weights);
+  return { ...weights, sum: weights.nodeTotal[0] };
 }
 
 // The weight of the samples whose stacks hold any of the flagged functions.
@@ -69,12 +88,19 @@ export function weighMatches(weights, matches) {
   return sum;
 }
 
+function nodesOf(id) {
+  const found = [];
+  for (let node = nodes.function.indexOf(id, 1); node !== NONE; node = nodes.function.indexOf(id, node + 1)) {
+    found.push(node);
+  }
+  return found;
+}
+
 // Flags the nodes whose stacks hold a function.
 export function nodesUnder(id) {
   const flags = new Uint8Array(nodes.count);
-  let node = nodes.function.indexOf(id, 1);
-  for (; node !== NONE; node = nodes.function.indexOf(id, nodes.end[node])) {
-    flags.fill(1, node, nodes.end[node]);
+  for (const node of nodesOf(id)) {
+    if (outermost[node]) flags.fill(1, node, nodes.end[node]);
   }
   return flags;
 }
@@ -83,11 +109,12 @@ export function nodesUnder(id) {
 export function weighNeighbours(weights, id) {
   const callers = new Tally(functions.name.length, weights.nodeTotal);
   const callees = new Tally(functions.name.length, weights.nodeTotal);
-  for (let node = 1; node < nodes.count; node++) {
-    const caller = nodes.function[nodes.parent[node]];
-    if (caller === id) callees.add(nodes.function[node], node);
-    if (nodes.function[node] === id && caller !== NONE) callers.add(caller, node);
+  const children = [];
+  for (const node of nodesOf(id)) {
+    if (nodes.parent[node] > 0) callers.add(nodes.function[nodes.parent[node]], node);
+    for (let child = node + 1; child < nodes.end[node]; child = nodes.end[child]) children.push(child);
   }
+  for (const child of Int32Array.from(children).sort()) callees.add(nodes.function[child], child);
   return { callers: callers.sum, callees: callees.sum };
 }
 
@@ -95,8 +122,7 @@ export function weighNeighbours(weights, id) {
 export function weighLines(weights, id) {
   const self = new Float64Array(frames.line.length);
   const total = new Tally(self.length, weights.nodeTotal);
-  for (let node = 1; node < nodes.count; node++) {
-    if (nodes.function[node] !== id) continue;
+  for (const node of nodesOf(id)) {
     self[nodes.frame[node]] += weights.nodeSelf[node];
     total.add(nodes.frame[node], node);
   }

@@ -10,7 +10,7 @@ export const profile = {
   arcs: [],
   ...JSON.parse(document.getElementById("profile").textContent),
 };
-export const { functions, frames, samples } = profile;
+export const { functions, frames } = profile;
 export const NONE = -1;
 
 function linkNodes({ toParent, frame }) {
@@ -39,8 +39,15 @@ export function fullName(id) {
   return functions.fullName[id] ?? functions.name[id];
 }
 
-// A sample stands for the stretch that ends at its time.
-export function sampleStart(sample) {
-  const length = profile.bytes ? 1 : samples.weight[sample];
-  return Math.max(profile.start, samples.time[sample] - Math.max(length, samples.resolution));
+// A sample stands for the stretch from its start to its time.
+function placeSamples({ timeSteps = [], weight, resolution }) {
+  const time = new Float64Array(timeSteps.length);
+  const start = new Float64Array(timeSteps.length);
+  for (let sample = 0, now = 0; sample < time.length; sample++) {
+    time[sample] = now += timeSteps[sample];
+    start[sample] = Math.max(profile.start, now - Math.max(profile.bytes ? 1 : weight[sample], resolution));
+  }
+  return { time, start };
 }
+
+export const samples = { ...profile.samples, ...placeSamples(profile.samples) };

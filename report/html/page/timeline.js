@@ -1,7 +1,7 @@
 // A lane for each thread, which shows when it ran, and when it ran the selected
 // function. Dragging selects a time range, and a lane's label its thread.
 
-import { NONE, profile, sampleStart, samples } from "./profile.js";
+import { NONE, profile, samples } from "./profile.js";
 import { state, update, watch } from "./state.js";
 import { VirtualList, byId, clamp, element, freshContext, onKeys, span, themeValue } from "./dom.js";
 import { formatAmount, formatMoment } from "./format.js";
@@ -24,7 +24,9 @@ if (laneThreads.length !== 1) laneThreads.unshift(NONE);
 
 const allWeight = profile.threads.reduce((sum, { weight }) => sum + weight, 0);
 const plots = new Map();
+const anyWaiting = samples.waiting?.includes(1);
 let markedNodes = null;
+let laneWidth = 0;
 
 export function threadLabel(thread) {
   return profile.threads[thread]?.name ?? "All threads";
@@ -42,33 +44,38 @@ function spread(columns, left, right, weight) {
   }
 }
 
-function plotOf(thread) {
-  if (plots.has(thread)) return plots.get(thread);
-  const count = Math.max(1, Math.floor(axis.clientWidth / COLUMN_WIDTH));
-  const [all, running, marked] = [0, 1, 2].map(() => new Float64Array(count));
-  const scale = count / duration;
+// A thread's weight in each column, from the samples that pass a test.
+function sumColumns(thread, isWanted) {
+  const columns = new Float64Array(Math.max(1, Math.floor(laneWidth / COLUMN_WIDTH)));
+  const scale = columns.length / duration;
   const { first, end } = samplesOf(thread);
 
   for (let sample = first; sample < end; sample++) {
-    if (samples.time[sample] === NONE) continue;
-    const left = (sampleStart(sample) - profile.start) * scale;
-    const right = (samples.time[sample] - profile.start) * scale;
-    const weight = samples.weight[sample];
-    spread(all, left, right, weight);
-    if (!samples.waiting[sample]) spread(running, left, right, weight);
-    if (markedNodes[samples.node[sample]]) spread(marked, left, right, weight);
+    if (!isWanted(sample) || samples.time[sample] === NONE) continue;
+    spread(columns, (samples.start[sample] - profile.start) * scale,
+      (samples.time[sample] - profile.start) * scale, samples.weight[sample]);
   }
+  return columns;
+}
 
-  // One thread's lane is full when it is always busy.
-  const peak = Math.max(1, ...all);
-  const busy = 1 / scale;
-  const full = profile.bytes ? peak : thread === NONE ? Math.max(peak, busy) : busy;
-  plots.set(thread, { layers: { waiting: all, running, marked }, full });
-  return plots.get(thread);
+// Layers by their colour's name, each drawn over the one before.
+function plotOf(thread) {
+  if (!plots.has(thread)) {
+    const all = sumColumns(thread, () => true);
+    const running = anyWaiting ? sumColumns(thread, (sample) => !samples.waiting[sample]) : all;
+    // One thread's lane is full when it is always busy.
+    const peak = Math.max(1, ...all);
+    const busy = duration / all.length;
+    const full = profile.bytes ? peak : thread === NONE ? Math.max(peak, busy) : busy;
+    plots.set(thread, { layers: { waiting: all, running }, full });
+  }
+  const plot = plots.get(thread);
+  plot.layers.marked ??= sumColumns(thread, (sample) => markedNodes?.[samples.node[sample]]);
+  return plot;
 }
 
 function drawPlot(canvas, thread) {
-  const width = axis.clientWidth;
+  const width = laneWidth;
   const context = freshContext(canvas, width, PLOT_HEIGHT);
   const { layers, full } = plotOf(thread);
 
@@ -113,7 +120,7 @@ function makeLane(index) {
 }
 
 function drawAxis() {
-  const least = (duration * TICK_SPACING) / Math.max(TICK_SPACING, axis.clientWidth);
+  const least = (duration * TICK_SPACING) / Math.max(TICK_SPACING, laneWidth);
   const power = 10 ** Math.floor(Math.log10(least));
   const step = [1, 2, 5, 10].find((factor) => factor * power >= least) * power;
   const ticks = [];
@@ -169,10 +176,15 @@ export function startTimeline() {
     list.reveal(index);
   };
 
-  watch(["size"], drawAxis);
-  watch(["size", "selected"], () => {
-    markedNodes = nodesUnder(state.selected);
+  watch(["size"], () => {
+    if (laneWidth === axis.clientWidth) return;
+    laneWidth = axis.clientWidth;
     plots.clear();
+    drawAxis();
+  });
+  watch(["selected"], () => {
+    markedNodes = nodesUnder(state.selected);
+    for (const { layers } of plots.values()) layers.marked = null;
   });
   watch(["size", "selected", "thread", "range", "theme"], () => list.draw(laneThreads.length));
 

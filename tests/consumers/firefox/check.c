@@ -15,11 +15,13 @@ static char *read_export(const char *arguments, bool is_bytes, const char *view)
 
 START_TEST(firefox_agrees_on_every_function)
 {
-	g_autofree char *arguments = g_strconcat(cases[_i].options, " case.samples", NULL);
+	g_autofree char *arguments =
+		g_strconcat(cases[_i].options, " case.samples", NULL);
 
 	case_record(&cases[_i]);
 
-	g_autofree char *reading = read_export(arguments, cases[_i].is_bytes, "functions");
+	g_autofree char *reading =
+		read_export(arguments, cases[_i].is_bytes, "functions");
 
 	assert_agreement(reading, arguments, 0);
 }
@@ -29,11 +31,13 @@ START_TEST(firefox_agrees_on_a_real_program_within_an_interval)
 {
 	real_record();
 
-	g_autofree char *reading = read_export("real.samples", false, "functions");
+	g_autofree char *reading =
+		read_export("real.samples", false, "functions");
 	g_autoptr(json_t) gecko = command_json("cat out.firefox.json");
 
 	assert_agreement(reading, "real.samples",
-			 1e6 * report_number(json_object_get(gecko, "meta"), "interval"));
+			 1e6 * report_number(json_object_get(gecko, "meta"),
+					     "interval"));
 }
 END_TEST
 
@@ -41,7 +45,8 @@ START_TEST(buckets_and_waiting_are_categories)
 {
 	case_record(&(Case){ .labels = "{clock=wall kind=blocked} " });
 
-	g_autofree char *reading = read_export("case.samples", false, "categories");
+	g_autofree char *reading =
+		read_export("case.samples", false, "categories");
 
 	assert_contains(reading, "15000000 GC/Running\n");
 	assert_contains(reading, "2000000 Other/Waiting\n");
@@ -51,7 +56,9 @@ END_TEST
 
 void suite_add_tests(TCase *tests)
 {
-	tcase_add_loop_test(tests, firefox_agrees_on_every_function, 0, case_count);
-	tcase_add_test(tests, firefox_agrees_on_a_real_program_within_an_interval);
+	tcase_add_loop_test(tests, firefox_agrees_on_every_function, 0,
+			    case_count);
+	tcase_add_test(tests,
+		       firefox_agrees_on_a_real_program_within_an_interval);
 	tcase_add_test(tests, buckets_and_waiting_are_categories);
 }
