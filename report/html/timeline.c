@@ -129,8 +129,11 @@ void put_timeline(Data *data, const Profile *profile,
 	data_number(data, "resolution", slice_ns);
 	data_list(data, "node", i, count, data_id(data, NULL, rows[i].node));
 	/* The step from the time before is shorter to write than the time. */
-	data_list(data, "timeSteps", i, count, data_number(data, NULL, rows[i].time_ns - (i ? rows[i - 1].time_ns : 0)));
-	data_list(data, "weight", i, count, data_number(data, NULL, (int64_t)rows[i].weight));
+	data_list(data, "timeSteps", i, count,
+		  data_number(data, NULL,
+			      rows[i].time_ns - (i ? rows[i - 1].time_ns : 0)));
+	data_list(data, "weight", i, count,
+		  data_number(data, NULL, (int64_t)rows[i].weight));
 	data_list(data, "waiting", i, count,
 		  data_number(data, NULL, rows[i].waiting));
 	data_close(data, '}');
