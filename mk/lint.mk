@@ -1,7 +1,7 @@
 # `make lint` checks everything; `make lint LINT_IN=report/views` one part.
 # A rules.mk adds other languages' checks as prerequisites of lint.
 
-LINT_IN ?= include libsampler run report examples tests
+LINT_IN ?= $(wildcard include libsampler run report examples tests)
 lint_files = $(sort $(shell find $(LINT_IN) -name node_modules -prune -o -name '$(1)' -print))
 TIDY_C := $(addprefix tidy/,$(call lint_files,*.c))
 TIDY_CXX := $(addprefix tidy/,$(call lint_files,*.cpp))

@@ -7,7 +7,7 @@
 SUITE_SOURCES := $(sort $(wildcard tests/*/test_*.c))
 AREAS := $(sort $(patsubst tests/%/,%,$(dir $(SUITE_SOURCES))))
 # These need large programs, which only `make setup-full` installs.
-HEAVY_AREAS := consumers programs
+HEAVY_AREAS := consumers languages programs
 suites_of = $(patsubst %.c,$(BUILD)/%,$(foreach area,$(1),$(wildcard tests/$(area)/test_*.c)))
 helpers_of = $(call objects_of,$(filter-out $(SUITE_SOURCES),$(wildcard tests/$(1)/*.c)))
 

@@ -1,0 +1,62 @@
+/* Everything that depends on the processor. A port supplies a folder like
+ * x86_64/ that defines these.
+ * Signal-safe: everything here. */
+#ifndef LIBSAMPLER_ARCH_ARCH_H
+#define LIBSAMPLER_ARCH_ARCH_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+#if defined(__x86_64__)
+#include "libsampler/arch/x86_64/machine.h"
+#else
+#error "sampler supports only x86-64"
+#endif
+
+/* Indexed by DWARF register number. */
+struct registers {
+	uint64_t value[REGISTER_COUNT];
+	uint32_t known;
+};
+
+#define REGISTER_BIT(number) (1u << (number))
+
+void arch_registers_from_context(struct registers *registers,
+				 const ucontext_t *context);
+
+/* Whether the signal came at the end of a system call that did work, as
+ * opposed to one that merely unblocked the signal. */
+bool arch_context_follows_work_in_kernel(const ucontext_t *context);
+
+/* Where a function started by makecontext() returns to.
+ * Signal-safe: no. */
+uintptr_t arch_coroutine_return_address(void);
+
+/* Calls `function` on another stack. `top` is 16-byte aligned. */
+void arch_call_on_stack(void *argument, void (*function)(void *), void *top);
+
+/* Starts a thread that libc knows nothing of, which calls `function` and
+ * exits. Returns its id or -errno. */
+long arch_clone(unsigned long flags, void *stack_top, void *tid_word, void *tls,
+		void (*function)(void *), void *argument);
+
+/* Recognising machine code, for frames that unwind tables do not settle. */
+
+/* The bytes that these may read after, or before, the address given. */
+#define CODE_WINDOW 48
+#define CODE_CALL_WINDOW 8
+
+/* Whether the return address is on top of the stack at this instruction,
+ * whatever function holds it: a PLT stub, a prologue's start or a return. */
+bool code_is_frameless(const uint8_t *instruction);
+
+/* Whether a call ends at `address`. `target` is 0 for an indirect one. */
+bool code_follows_call(const uint8_t *address, uintptr_t *target);
+
+/* For a function that keeps a frame pointer, the least distance from its
+ * stack pointer to its frame pointer once the prologue has run. */
+size_t code_least_frame_size(const uint8_t *function);
+
+#endif

@@ -1,0 +1,116 @@
+/* Signal-safe. */
+#include <string.h>
+
+#include "libsampler/arch/arch.h"
+
+enum {
+	PUSH_RAX = 0x50,
+	PUSH_RBP = 0x55,
+	PUSH_RDI = 0x57,
+	RET = 0xc3,
+	CALL_DIRECT = 0xe8,
+	BND_PREFIX = 0xf2,
+	INDIRECT = 0xff,
+};
+
+/* Advances past `bytes` if the code starts with them. */
+#define SKIP(code, bytes)                               \
+	(memcmp(code, bytes, sizeof(bytes) - 1) == 0 && \
+	 ((code) += sizeof(bytes) - 1))
+
+#define ENDBR64 "\xf3\x0f\x1e\xfa"
+#define JMP_THROUGH_GOT "\xff\x25"
+#define MOV_RSP_TO_RBP "\x48\x89\xe5"
+#define SUB_RSP_BYTE "\x48\x83\xec"
+#define SUB_RSP_LONG "\x48\x81\xec"
+#define ADD_RSP_MINUS_128 "\x48\x83\xc4\x80"
+
+static int32_t read_int32(const uint8_t *bytes)
+{
+	int32_t value;
+
+	memcpy(&value, bytes, sizeof(value));
+	return value;
+}
+
+bool code_is_frameless(const uint8_t *instruction)
+{
+	if (SKIP(instruction, ENDBR64) || *instruction == RET)
+		return true;
+	if (*instruction == PUSH_RBP) {
+		instruction++;
+		return SKIP(instruction, MOV_RSP_TO_RBP);
+	}
+	if (*instruction == BND_PREFIX)
+		instruction++;
+	return SKIP(instruction, JMP_THROUGH_GOT);
+}
+
+/* The length of the indirect call at `code`, or 0 if there is none. */
+static int indirect_call_length(const uint8_t *code)
+{
+	int mode = code[1] >> 6;
+	int base = code[1] & 7;
+
+	if (code[0] != INDIRECT || (code[1] >> 3 & 7) != 2)
+		return 0;
+	if (mode == 3)
+		return 2;
+
+	int length = base == 4 ? 3 : 2;
+
+	if (mode == 1)
+		return length + 1;
+	if (mode == 2 || base == 5 || (base == 4 && (code[2] & 7) == 5))
+		return length + 4;
+	return length;
+}
+
+bool code_follows_call(const uint8_t *address, uintptr_t *target)
+{
+	*target = 0;
+	if (address[-5] == CALL_DIRECT) {
+		*target = (uintptr_t)address + read_int32(address - 4);
+		return true;
+	}
+	for (int length = 2; length < CODE_CALL_WINDOW; length++)
+		if (indirect_call_length(address - length) == length)
+			return true;
+	return false;
+}
+
+/* Compilers mix moves between registers into a prologue. */
+static bool is_register_move(const uint8_t *code)
+{
+	return (code[0] == 0x89 || code[0] == 0x31) && code[1] >= 0xc0;
+}
+
+size_t code_least_frame_size(const uint8_t *function)
+{
+	const uint8_t *code = function;
+	const uint8_t *last = function + CODE_WINDOW - 8;
+	size_t size = 0;
+
+	(void)SKIP(code, ENDBR64);
+	if (*code++ != PUSH_RBP)
+		return 0;
+	while (code < last) {
+		if (SKIP(code, SUB_RSP_BYTE))
+			return size + (*code < 0x80 ? *code : 0);
+		if (SKIP(code, SUB_RSP_LONG))
+			return size + (uint32_t)read_int32(code);
+		if (SKIP(code, ADD_RSP_MINUS_128))
+			return size + 128;
+		if ((*code & 0xf0) == 0x40)
+			code++;
+		if (*code >= PUSH_RAX && *code <= PUSH_RDI) {
+			size += sizeof(uint64_t);
+			code++;
+		} else if (is_register_move(code)) {
+			code += 2;
+		} else {
+			break;
+		}
+	}
+	return size;
+}

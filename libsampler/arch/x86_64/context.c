@@ -1,0 +1,47 @@
+/* Signal-safe, except where arch.h says otherwise. */
+#include <signal.h>
+
+#include "libsampler/arch/arch.h"
+
+void arch_registers_from_context(struct registers *registers,
+				 const ucontext_t *context)
+{
+	static const uint8_t slot_of[REGISTER_COUNT] = {
+		REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+		REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+		REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
+	};
+
+#pragma GCC unroll 17
+	for (int i = 0; i < REGISTER_COUNT; i++)
+		registers->value[i] = context->uc_mcontext.gregs[slot_of[i]];
+	registers->known = REGISTER_BIT(REGISTER_COUNT) - 1;
+}
+
+bool arch_context_follows_work_in_kernel(const ucontext_t *context)
+{
+	const greg_t *saved = context->uc_mcontext.gregs;
+	/* The syscall instruction leaves its return address in rcx, and the
+	 * kernel preserves the arguments, though not the call's number. */
+	bool follows_call = saved[REG_RCX] == saved[REG_RIP];
+	bool changed_mask = saved[REG_RAX] == 0 &&
+			    (uint32_t)saved[REG_RDI] <= SIG_SETMASK &&
+			    saved[REG_R10] == sizeof(uint64_t);
+
+	return follows_call && !changed_mask;
+}
+
+static void never_run(void)
+{
+}
+
+uintptr_t arch_coroutine_return_address(void)
+{
+	uintptr_t stack[32];
+	ucontext_t context = {
+		.uc_stack = { .ss_sp = stack, .ss_size = sizeof(stack) },
+	};
+
+	makecontext(&context, never_run, 0);
+	return *(uintptr_t *)context.uc_mcontext.gregs[REG_RSP];
+}

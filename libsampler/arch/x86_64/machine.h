@@ -1,0 +1,47 @@
+#ifndef LIBSAMPLER_ARCH_X86_64_MACHINE_H
+#define LIBSAMPLER_ARCH_X86_64_MACHINE_H
+
+#include <linux/audit.h>
+
+enum {
+	REGISTER_FP = 6,
+	REGISTER_SP = 7,
+	REGISTER_PC = 16,
+	REGISTER_COUNT,
+};
+
+#define ARCH_PAGE_SIZE ((uintptr_t)4096)
+#define ARCH_ELF_MACHINE EM_X86_64
+#define ARCH_AUDIT AUDIT_ARCH_X86_64
+#define ARCH_VDSO_CLOCK "__vdso_clock_gettime"
+/* Leaf functions may keep data this far below the stack pointer. */
+#define ARCH_RED_ZONE 128
+
+/* The symbol versions of libc functions that have an obsolete twin. */
+#define ARCH_LIBC_OLDEST "GLIBC_2.2.5"
+#define ARCH_LIBC_CONDITION "GLIBC_2.3.2"
+#define ARCH_LIBC_SPAWN "GLIBC_2.15"
+
+/* Returns the result or -errno, and leaves errno alone. */
+static inline long arch_syscall(long number, long a, long b, long c, long d,
+				long e, long f)
+{
+	register long r10 __asm__("r10") = d;
+	register long r8 __asm__("r8") = e;
+	register long r9 __asm__("r9") = f;
+	long result;
+
+	__asm__ volatile("syscall"
+			 : "=a"(result)
+			 : "a"(number), "D"(a), "S"(b), "d"(c), "r"(r10),
+			   "r"(r8), "r"(r9)
+			 : "rcx", "r11", "memory");
+	return result;
+}
+
+/* The registers from which a walk of the calling function can start. */
+#define ARCH_CAPTURE(pc, sp, fp)                                          \
+	__asm__ volatile("mov %%rbp, %2; mov %%rsp, %1; lea 0(%%rip), %0" \
+			 : "=a"(pc), "=c"(sp), "=d"(fp))
+
+#endif

@@ -1,0 +1,30 @@
+/* Small definitions that the whole library uses. */
+#ifndef LIBSAMPLER_BASE_BASE_H
+#define LIBSAMPLER_BASE_BASE_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/param.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define COLD __attribute__((cold, noinline))
+/* The other TLS models may allocate on first use. */
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+
+#define MICROSECOND INT64_C(1000)
+#define MILLISECOND INT64_C(1000000)
+#define SECOND INT64_C(1000000000)
+
+#define load_relaxed(object) atomic_load_explicit(object, memory_order_relaxed)
+#define store_relaxed(object, value) \
+	atomic_store_explicit(object, value, memory_order_relaxed)
+#define store_release(object, value) \
+	atomic_store_explicit(object, value, memory_order_release)
+
+#endif

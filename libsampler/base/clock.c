@@ -1,0 +1,75 @@
+/* Signal-safe, except for clock_init(). */
+#include "libsampler/base/clock.h"
+
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#include "libsampler/arch/arch.h"
+#include "libsampler/base/sys.h"
+#include "sampler_format.h"
+
+/* Called directly, because libc's clock_gettime may be a sanitizer's or a
+ * time faker's. */
+static int (*vdso_clock)(clockid_t clock, struct timespec *time);
+static _Atomic uint64_t random_state;
+
+static uintptr_t find_in_vdso(const char *wanted)
+{
+	uintptr_t base = getauxval(AT_SYSINFO_EHDR);
+	const ElfW(Ehdr) *header = (const void *)base;
+
+	if (!header)
+		return 0;
+
+	const ElfW(Shdr) *sections = (const void *)(base + header->e_shoff);
+
+	for (int i = 0; i < header->e_shnum; i++) {
+		const ElfW(Shdr) *table = &sections[i];
+		const ElfW(Sym) *symbols =
+			(const void *)(base + table->sh_offset);
+
+		if (table->sh_type != SHT_DYNSYM)
+			continue;
+
+		const char *names =
+			(const char *)base + sections[table->sh_link].sh_offset;
+
+		for (size_t j = 0; j < table->sh_size / sizeof(*symbols); j++)
+			if (strcmp(names + symbols[j].st_name, wanted) == 0)
+				return base + table->sh_offset -
+				       table->sh_addr + symbols[j].st_value;
+	}
+	return 0;
+}
+
+void clock_init(void)
+{
+	vdso_clock = (__typeof__(vdso_clock))find_in_vdso(ARCH_VDSO_CLOCK);
+	random_state = checksum_mix(clock_read(CLOCK_REALTIME), SYS(getpid));
+}
+
+int64_t clock_read(clockid_t clock)
+{
+	struct timespec time = { 0 };
+	bool is_cpu_clock = clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID;
+	long error = vdso_clock && !is_cpu_clock ?
+			     vdso_clock(clock, &time) :
+			     SYS(clock_gettime, clock, &time);
+
+	return error ? -1 : timespec_to_ns(time);
+}
+
+int64_t clock_tick(void)
+{
+	struct timespec tick = { 0 };
+
+	if (SYS(clock_getres, CLOCK_MONOTONIC_COARSE, &tick) != 0)
+		return -1;
+	return timespec_to_ns(tick);
+}
+
+uint64_t clock_random(void)
+{
+	return checksum_mix(checksum_mix(1, ++random_state), clock_now());
+}

@@ -1,0 +1,50 @@
+/* The library's own way into the kernel. It bypasses libc, so that errno is
+ * kept, no call is a cancellation point and nobody's wrapper runs.
+ * Signal-safe: everything here. */
+#ifndef LIBSAMPLER_BASE_SYS_H
+#define LIBSAMPLER_BASE_SYS_H
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/syscall.h>
+
+#include "libsampler/base/base.h"
+
+/* SYS(write, fd, data, size) returns the result or -errno. A call that the
+ * program's seccomp filter would refuse is not made, and gives -EPERM. */
+#define SYS(...) SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define SYS_PADDED(name, a, b, c, d, e, f, ...)                          \
+	sys_call(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), \
+		 (long)(e), (long)(f))
+long sys_call(long number, long a, long b, long c, long d, long e, long f);
+
+/* Zeroed memory that costs nothing until it is touched, or NULL. */
+void *sys_map(size_t size);
+
+/* Whether the byte at `address` can be read just now. */
+bool sys_is_readable(uintptr_t address);
+
+/* Signal sets as the kernel has them. */
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
+
+/* Changes the thread's real mask, and returns the previous one. */
+uint64_t sys_mask_signals(int how, uint64_t set);
+
+/* Takes a pending signal, if there is one. `info` may be NULL. */
+bool sys_take_signal(int number, siginfo_t *info);
+
+static inline void sys_restore_signals(const uint64_t *mask)
+{
+	sys_mask_signals(SIG_SETMASK, *mask);
+}
+
+/* Blocks every signal until the end of the enclosing block. */
+#define BLOCK_SIGNALS_IN_SCOPE()                              \
+	__attribute__((cleanup(sys_restore_signals), unused)) \
+	uint64_t mask_before = sys_mask_signals(SIG_BLOCK, UINT64_MAX)
+
+/* One round of waiting for another thread. Start `*round` at 0. Returns
+ * false after about two seconds in all: the library never waits for ever. */
+bool sys_wait_a_little(int *round);
+
+#endif

@@ -1,0 +1,29 @@
+/* Starts, stops, resets and flushes sampling, for the whole process. Repeated
+ * calls are harmless, and all do nothing if the library is not recording.
+ * Signal-safe: everything here. They may wait briefly for another thread. */
+#ifndef LIBSAMPLER_CONTROL_CONTROL_H
+#define LIBSAMPLER_CONTROL_CONTROL_H
+
+#include <signal.h>
+
+#include "libsampler/base/base.h"
+
+void control_start(void);
+void control_stop(void);
+void control_reset(void);
+void control_flush(void);
+bool control_is_running(void);
+
+/* The time between samples that this process can achieve, or 0. */
+int64_t control_period(void);
+
+/* The toggle signal's handler. */
+void control_toggle(int number, siginfo_t *info, void *context);
+
+/* Writes out everything and records no more. `note` may be NULL. */
+void control_finish(const char *note);
+
+/* Writes out everything, for a process that may be about to end unseen. */
+void control_flush_as_ended(void);
+
+#endif

@@ -1,0 +1,171 @@
+#include "libsampler/control/threads.h"
+
+#include <limits.h>
+#include <sys/resource.h>
+
+#include "libsampler/base/clock.h"
+#include "libsampler/record/stream.h"
+#include "libsampler/setup/settings.h"
+#include "libsampler/signals/alternate_stack.h"
+#include "libsampler/signals/mask.h"
+#include "libsampler/timing/meter.h"
+#include "libsampler/timing/observer.h"
+#include "libsampler/timing/pace.h"
+#include "libsampler/timing/timers.h"
+
+/* The kernel leaves at least this much free under the first thread's stack. */
+#define STACK_GAP ((rlim_t)128 << 20)
+
+extern void *__libc_stack_end;
+
+/* Its destructor is how we hear of a thread's end, however that comes. */
+static pthread_key_t ending_key;
+
+static void attach(struct thread *thread)
+{
+	thread->tid = (pid_t)MAX(SYS(gettid), 0);
+	thread->start_time = clock_now();
+	usage_thread_began(thread->start_time);
+	observer_add_thread(thread);
+	thread_publish(thread);
+}
+
+static void detach(void *argument)
+{
+	struct thread *thread = argument;
+	int64_t now = clock_now();
+
+	timers_stop_thread(thread);
+	observer_remove_thread(thread);
+	extensions_call(thread_ended, thread);
+	/* Brief threads that no sample found would only swell the file. */
+	if (thread->is_described ||
+	    now - thread->start_time > 4 * timers_tick_period())
+		stream_add_thread(thread, true);
+	usage_thread_ended(now);
+	stream_drain_if_due(now, false);
+}
+
+static void on_thread_end(void *argument)
+{
+	struct thread *thread = argument;
+
+	/* Other destructors may do real work, so wait for the last round. */
+	if (++thread->ending_rounds < PTHREAD_DESTRUCTOR_ITERATIONS &&
+	    pthread_setspecific(ending_key, thread) == 0)
+		return;
+	if (!stream_is_ours())
+		return;
+
+	BLOCK_SIGNALS_IN_SCOPE();
+	thread_work(thread, detach, thread);
+	thread_current = NULL;
+	thread_withdraw(thread);
+	if (alternate_stack_end(thread))
+		thread_release(thread);
+}
+
+bool threads_init(void)
+{
+	return pthread_key_create(&ending_key, on_thread_end) == 0;
+}
+
+void threads_adopt_first(struct thread *thread)
+{
+	struct rlimit limit = { 0 };
+	uintptr_t top = (uintptr_t)__libc_stack_end;
+
+	SYS(prlimit64, 0, RLIMIT_STACK, NULL, &limit);
+	thread->stack_bounds =
+		(struct address_range){ top - MIN(limit.rlim_cur, STACK_GAP),
+					top };
+	thread_current = thread;
+	pthread_setspecific(ending_key, thread);
+	alternate_stack_begin(thread);
+}
+
+void threads_begin_process(struct thread *thread, bool is_root)
+{
+	thread->samples = 0;
+	thread->is_described = false;
+	thread->meter = (struct thread_meter){ 0 };
+	thread->timers = (struct thread_timers){ 0 };
+	thread->aside = (struct aside){ 0 };
+	thread->used_before_start =
+		MAX(clock_read(clock_of_thread(0, CPU_EXACT)), 0);
+	observer_begin();
+	attach(thread);
+	timers_begin(thread, is_root);
+	if (timers_hold_itimer())
+		meter_start(thread);
+	pace_begin(thread, is_root);
+	observer_resume();
+}
+
+static void hand_over(void *unused)
+{
+	(void)unused;
+	if (stream_is_ours())
+		timers_hand_over();
+}
+
+static size_t stack_size_of(const pthread_attr_t *attributes)
+{
+	pthread_attr_t standard;
+	size_t size = 0;
+
+	/* This asks for the default without allocating. */
+	pthread_attr_init(&standard);
+	pthread_attr_getstacksize(attributes ? attributes : &standard, &size);
+	return size;
+}
+
+struct thread *threads_prepare(const pthread_attr_t *attributes,
+			       void *(*routine)(void *), void *argument)
+{
+	if (timers_await_handover())
+		thread_work_undisturbed(hand_over, NULL);
+
+	struct thread *thread = stream_is_open() ? thread_acquire() : NULL;
+
+	if (!thread)
+		return NULL;
+	thread->start_routine = routine;
+	thread->start_argument = argument;
+	thread->stack_size = stack_size_of(attributes);
+	thread->signals.mask_omitted = mask_omitted;
+	return thread;
+}
+
+static void enter(struct thread *thread)
+{
+	/* glibc keeps a thread's descriptor at the top of its stack, and may
+	 * have trimmed the size a little. */
+	uintptr_t top = (uintptr_t)pthread_self();
+	uint64_t mask = sys_mask_signals(SIG_BLOCK, UINT64_MAX);
+
+	if (thread->stack_size > 2 * ARCH_PAGE_SIZE &&
+	    top - (uintptr_t)__builtin_frame_address(0) < thread->stack_size)
+		thread->stack_bounds = (struct address_range){
+			top - thread->stack_size + ARCH_PAGE_SIZE, top
+		};
+	mask_omitted = thread->signals.mask_omitted;
+	if (stream_is_ours() && pthread_setspecific(ending_key, thread) == 0) {
+		thread_current = thread;
+		mask = mask_adopt(mask);
+		attach(thread);
+		alternate_stack_begin(thread);
+		timers_start_thread(thread);
+		pace_begin(thread, false);
+	}
+	sys_mask_signals(SIG_SETMASK, mask);
+}
+
+void *threads_main(void *argument)
+{
+	struct thread *thread = argument;
+
+	enter(thread);
+	/* A tail call, so that the program's own backtraces are unchanged. */
+	return thread->start_routine(thread->start_argument);
+}

@@ -1,0 +1,25 @@
+/* Brings each thread under sampling as it starts, and out again as it ends. */
+#ifndef LIBSAMPLER_CONTROL_THREADS_H
+#define LIBSAMPLER_CONTROL_THREADS_H
+
+#include <pthread.h>
+
+#include "libsampler/record/thread.h"
+
+/* Signal-safe: no. */
+bool threads_init(void);
+
+/* For the only thread of a new process, with signals blocked. */
+void threads_begin_process(struct thread *thread, bool is_root);
+
+/* Call it before creating a thread that is to run `routine`. If it returns a
+ * thread, create one that runs threads_main() with it instead, or else release
+ * it. `attributes` may be NULL. Signal-safe: no. */
+struct thread *threads_prepare(const pthread_attr_t *attributes,
+			       void *(*routine)(void *), void *argument);
+void *threads_main(void *thread);
+
+/* Notes where the first thread's stack is. */
+void threads_adopt_first(struct thread *thread);
+
+#endif

@@ -1,0 +1,157 @@
+/* Signal-safe. */
+#include "libsampler/output/output.h"
+
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "libsampler/output/file_identity.h"
+#include "libsampler/output/notice.h"
+#include "libsampler/setup/run.h"
+#include "libsampler/setup/run_file.h"
+#include "libsampler/setup/settings.h"
+
+/* Higher would make the descriptor table, which fork copies, costly. */
+#define PREFERRED_DESCRIPTOR 4095
+
+static atomic_int program_descriptor = -1;
+static atomic_int aside_descriptor = -1;
+static atomic_int *descriptor = &program_descriptor;
+static struct file_identity identity;
+static uint64_t current_window;
+static _Atomic long failure;
+
+int output_descriptor(void)
+{
+	return load_relaxed(&program_descriptor);
+}
+
+bool output_has_failed(void)
+{
+	return load_relaxed(&failure) != 0;
+}
+
+/* Where it can, this goes above the soft limit, where the program never will. */
+static long duplicate_high(int low)
+{
+	enum { MOST_TRIES = 16 };
+	struct rlimit limit = { 1024, 1024 };
+	long high = -EMFILE;
+
+	SYS(prlimit64, 0, RLIMIT_NOFILE, NULL, &limit);
+
+	rlim_t end = MIN(limit.rlim_max, PREFERRED_DESCRIPTOR + 1);
+	struct rlimit raised = { end, limit.rlim_max };
+	bool was_raised = limit.rlim_cur < end &&
+			  SYS(prlimit64, 0, RLIMIT_NOFILE, &raised) == 0;
+
+	if (!was_raised)
+		end = MIN(end, limit.rlim_cur);
+	for (rlim_t down = 1; high < 0 && down <= MOST_TRIES && down < end;
+	     down++)
+		high = SYS(fcntl, low, F_DUPFD_CLOEXEC, end - down);
+	if (was_raised)
+		SYS(prlimit64, 0, RLIMIT_NOFILE, &limit);
+	return high;
+}
+
+static void move_high(int low)
+{
+	long high = duplicate_high(low);
+
+	*descriptor = (int)MAX(high, -1);
+	SYS(close, low);
+	if (high < 0)
+		failure = high;
+}
+
+void output_adopt(int opened, uint64_t window)
+{
+	current_window = window;
+	file_identity_read(opened, &identity);
+	if (opened > 0 && (uint64_t)opened == run.inherited_descriptor)
+		*descriptor = opened;
+	else
+		move_high(opened);
+}
+
+uint64_t output_window(void)
+{
+	return current_window;
+}
+
+void output_use_aside_table(bool aside)
+{
+	descriptor = aside ? &aside_descriptor : &program_descriptor;
+}
+
+void output_share_with_aside(void)
+{
+	aside_descriptor = output_descriptor();
+}
+
+bool output_is_at(int number)
+{
+	/* Failing that, the wrappers of close and dup2 guard it. */
+	return number >= 0 && file_identity_holds(number, &identity, true);
+}
+
+void output_write(const void *data, size_t size)
+{
+	if (!output_has_failed() && unlikely(!output_is_at(*descriptor))) {
+		long reopened = run_file_open(current_window);
+
+		*descriptor = -1;
+		if (reopened >= 0)
+			output_adopt((int)reopened, current_window);
+		else
+			failure = reopened;
+	}
+	if (output_has_failed())
+		return;
+
+	long result = run_file_write(*descriptor, data, size);
+
+	if (unlikely(result < 0))
+		failure = result;
+}
+
+bool output_rotate(uint64_t window)
+{
+	long opened = run_file_open(window);
+
+	if (opened < 0)
+		return false;
+	if (output_is_at(*descriptor))
+		SYS(close, *descriptor);
+	output_adopt((int)opened, window);
+	return true;
+}
+
+void output_vacate(void)
+{
+	if (output_is_at(*descriptor))
+		move_high(*descriptor);
+	else
+		*descriptor = -1;
+}
+
+int output_bequeath(void)
+{
+	if (settings.rotation ||
+	    SYS(faccessat, AT_FDCWD, run.path, R_OK | W_OK) == 0 ||
+	    !output_is_at(*descriptor) ||
+	    SYS(fcntl, *descriptor, F_SETFD, 0) != 0)
+		return 0;
+	return *descriptor;
+}
+
+bool output_report_failure(void)
+{
+	/* The aside thread has no stderr. */
+	if (descriptor == &aside_descriptor)
+		return false;
+	notice_tell("cannot write ", run.path, ": ", text_of_error(failure),
+		    "; profiling has stopped");
+	return true;
+}

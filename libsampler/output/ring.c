@@ -1,0 +1,108 @@
+/* Signal-safe. Positions count bytes and wrap at 2^32. Free space is all zero. */
+#include "libsampler/output/ring.h"
+
+#include <string.h>
+
+struct entry_header {
+	/* With the header; 0 until the entry is committed. */
+	_Atomic uint32_t committed_size;
+	/* 0 for the filler that keeps an entry from wrapping. */
+	uint32_t size;
+};
+
+static uint32_t head_of(uint64_t ends)
+{
+	return (uint32_t)(ends >> 32);
+}
+
+static uint32_t tail_of(uint64_t ends)
+{
+	return (uint32_t)ends;
+}
+
+static struct entry_header *header_at(struct ring *ring, uint32_t position)
+{
+	return (void *)&ring->bytes[position % RING_SIZE];
+}
+
+void *ring_reserve(struct ring *ring, size_t size)
+{
+	uint32_t needed = roundup(sizeof(struct entry_header) + size, 8);
+	uint64_t ends = load_relaxed(&ring->ends);
+	uint32_t head, filler;
+
+	do {
+		head = head_of(ends);
+		filler = RING_SIZE - head % RING_SIZE;
+		filler = filler < needed ? filler : 0;
+		if (head - tail_of(ends) + filler + needed > RING_SIZE) {
+			ring->lost++;
+			return NULL;
+		}
+	} while (!atomic_compare_exchange_weak(
+		&ring->ends, &ends,
+		ends + ((uint64_t)(filler + needed) << 32)));
+
+	struct entry_header *header = header_at(ring, head + filler);
+
+	if (filler)
+		store_release(&header_at(ring, head)->committed_size, filler);
+	header->size = needed;
+	return header + 1;
+}
+
+void ring_commit(void *entry)
+{
+	struct entry_header *header = (struct entry_header *)entry - 1;
+
+	store_release(&header->committed_size, header->size);
+}
+
+uint32_t ring_bytes_used(struct ring *ring)
+{
+	uint64_t ends = load_relaxed(&ring->ends);
+
+	return head_of(ends) - tail_of(ends);
+}
+
+uint32_t ring_first(struct ring *ring)
+{
+	return tail_of(ring->ends);
+}
+
+const void *ring_next(struct ring *ring, uint32_t *position)
+{
+	while (*position != head_of(ring->ends)) {
+		struct entry_header *header = header_at(ring, *position);
+		uint32_t size = header->committed_size;
+
+		if (size == 0)
+			break;
+		*position += size;
+		if (header->size != 0)
+			return header + 1;
+	}
+	return NULL;
+}
+
+void ring_release(struct ring *ring, uint32_t position)
+{
+	uint64_t ends = ring->ends;
+	uint32_t start = tail_of(ends) % RING_SIZE;
+	uint32_t size = position - tail_of(ends);
+	uint32_t before_wrap = MIN(size, RING_SIZE - start);
+
+	memset(ring->bytes + start, 0, before_wrap);
+	memset(ring->bytes, 0, size - before_wrap);
+	while (!atomic_compare_exchange_weak(
+		&ring->ends, &ends,
+		head_of(ends) == position ? 0 :
+					    ends - tail_of(ends) + position))
+		continue;
+}
+
+void ring_clear(struct ring *ring)
+{
+	ring_release(ring, head_of(ring->ends));
+	ring->lost = 0;
+}

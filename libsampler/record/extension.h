@@ -1,0 +1,49 @@
+/* How counts and labels join the stream. Nothing is registered until a program
+ * uses them, so other programs pay one test of a pointer.
+ * Each hook may be NULL, runs with signals blocked, and must be signal-safe. */
+#ifndef LIBSAMPLER_RECORD_EXTENSION_H
+#define LIBSAMPLER_RECORD_EXTENSION_H
+
+#include "libsampler/record/thread.h"
+
+struct extension {
+	/* Fills in the labels, which start empty, of a thread whose stack
+	 * pointer is `sp`. Under the wall clock it may run on an aside thread,
+	 * for a thread that is blocked. */
+	void (*label)(struct thread *thread, uintptr_t sp,
+		      struct labels *labels);
+	/* The thread is ending; runs on that thread. */
+	void (*thread_ended)(struct thread *thread);
+
+	/* The rest run under the stream's lock, and may write with chunk.h. */
+
+	/* At every drain: write any names that this stream lacks. */
+	void (*describe)(void);
+	/* A new stream has begun, which lacks every name. */
+	void (*stream_began)(void);
+	/* At a flush, exit, exec or rotation: write counts not yet written. */
+	void (*write_counts)(void);
+	/* At a reset, and in a child of fork: forget the counts so far. */
+	void (*discard_counts)(bool in_child);
+
+	const struct extension *next;
+};
+
+extern const struct extension *_Atomic extensions;
+
+/* Once for each. Signal-safe: yes. */
+static inline void extension_register(struct extension *extension)
+{
+	extension->next = extensions;
+	while (!atomic_compare_exchange_weak(&extensions, &extension->next,
+					     extension))
+		continue;
+}
+
+#define extensions_call(hook, ...)                                        \
+	for (const struct extension *each_ = extensions; unlikely(each_); \
+	     each_ = each_->next)                                         \
+		if (each_->hook)                                          \
+	each_->hook(__VA_ARGS__)
+
+#endif

@@ -1,0 +1,34 @@
+/* Signal-safe. */
+#include "libsampler/record/sampling.h"
+
+/* Threads are usually named early, so look often at first, then rarely. */
+static bool is_time_to_check_name(uint64_t samples)
+{
+	return samples % 256 == 0 || (samples & (samples - 1)) == 0;
+}
+
+void sampling_take(struct thread *thread, const struct registers *registers,
+		   struct sample sample)
+{
+	struct labels labels;
+
+	if (is_time_to_check_name(++thread->samples))
+		stream_add_thread(thread, false);
+	walk_own_stack(registers, thread->stack_bounds, &thread->stack);
+	sampling_read_labels(thread, registers->value[REGISTER_SP], &labels);
+	sample.thread = thread;
+	sample.stack = &thread->stack;
+	sample.labels = &labels;
+	stream_add_sample(&sample);
+
+	/* A thread that waited for a core was interrupted somewhere like here. */
+	if (sample.kind == SAMPLE_RUNNING &&
+	    load_relaxed(&thread->waits.queued) >= sample.weight / 4) {
+		sample.kind = SAMPLE_QUEUED;
+		sample.flags = 0;
+		sample.weight = atomic_exchange(&thread->waits.queued, 0);
+		if (sample.weight > 0)
+			stream_add_sample(&sample);
+	}
+	stream_drain_if_due(sample.time, false);
+}

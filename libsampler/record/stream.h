@@ -1,0 +1,52 @@
+/* This process's part of the file. Anyone may add to it without waiting, by way
+ * of the ring; whoever finds the ring due drains it into chunks.
+ * Signal-safe: everything here. Signals must be blocked for all
+ * that drains or takes the lock. */
+#ifndef LIBSAMPLER_RECORD_STREAM_H
+#define LIBSAMPLER_RECORD_STREAM_H
+
+#include "libsampler/record/extension.h"
+#include "libsampler/record/usage.h"
+
+struct sample {
+	const struct thread *thread;
+	const struct call_stack *stack;
+	const struct labels *labels;
+	enum sample_kind kind;
+	unsigned int flags;
+	int64_t time;
+	int64_t weight;
+};
+
+/* Starts a stream for a new process, with no other thread running. */
+void stream_begin(void);
+
+/* Whether the stream has begun and has neither ended nor failed. */
+bool stream_is_open(void);
+
+/* Also whether the caller is its process, and not a child of vfork or of a raw
+ * clone, which shares or copies our memory unannounced. It costs a system call. */
+bool stream_is_ours(void);
+
+/* These never wait. */
+void stream_add_sample(const struct sample *sample);
+void stream_add_note(const char *note);
+/* Records the calling thread's name if it has changed, or if it is ending. */
+void stream_add_thread(struct thread *thread, bool is_ending);
+/* The same for any thread. `name` is padded with NULs to THREAD_NAME_SIZE. */
+void stream_add_thread_named(struct thread *thread, const char *name,
+			     bool is_ending);
+void stream_drain_if_due(int64_t now, bool from_aside);
+
+/* Waits briefly for another drainer. Fails if the stream is not open. */
+bool stream_lock(void);
+void stream_unlock(void);
+
+/* These need the lock. */
+
+/* Writes everything so far, and returns the usage that it recorded. */
+struct usage stream_flush(enum process_end end);
+void stream_reset(void);
+void stream_close(void);
+
+#endif

@@ -1,0 +1,141 @@
+/* Signal-safe. */
+#include "libsampler/record/usage.h"
+
+#include <sys/resource.h>
+
+#include "libsampler/base/clock.h"
+#include "libsampler/base/sys.h"
+#include "libsampler/setup/settings.h"
+
+#define LIVE_BITS 16
+#define FIRST_GENERATION 2
+
+_Atomic uint32_t usage_generation = FIRST_GENERATION;
+
+static struct usage start;
+/* The last reading, and what has been charged since. */
+static int64_t known_own;
+/* Stopped use; while stopped, less the use at the moment of stopping. */
+static int64_t stopped_offset;
+
+/* The sum of thread lifetimes is (live threads * now + ends - beginnings). Both
+ * parts share a word so that they change together; times are µs from `epoch`. */
+static _Atomic uint64_t lifetimes;
+static int64_t epoch;
+
+static uint64_t lifetime_step(int64_t time)
+{
+	return ((uint64_t)((time - epoch) / MICROSECOND) << LIVE_BITS) - 1;
+}
+
+void usage_thread_began(int64_t time)
+{
+	lifetimes -= lifetime_step(time);
+}
+
+void usage_thread_ended(int64_t time)
+{
+	lifetimes += lifetime_step(time);
+}
+
+static int64_t read_lifetimes(void)
+{
+	uint64_t word = lifetimes;
+	uint64_t live = word & ((1 << LIVE_BITS) - 1);
+
+	word += live * lifetime_step(clock_now());
+	return (int64_t)(word >> LIVE_BITS) * MICROSECOND;
+}
+
+static int64_t read_rusage(int who)
+{
+	struct rusage usage = { 0 };
+
+	if (SYS(getrusage, who, &usage) != 0)
+		return -1;
+	if (settings.clock == SAMPLE_CLOCK_USER)
+		return timeval_to_ns(usage.ru_utime);
+	return timeval_to_ns(usage.ru_utime) + timeval_to_ns(usage.ru_stime);
+}
+
+static int64_t read_own(void)
+{
+	int64_t own;
+
+	if (settings.clock == SAMPLE_CLOCK_WALL)
+		own = read_lifetimes();
+	else if (settings.clock == SAMPLE_CLOCK_USER)
+		own = read_rusage(RUSAGE_SELF);
+	else
+		own = clock_read(CLOCK_PROCESS_CPUTIME_ID);
+	if (own >= 0)
+		known_own = own;
+	return known_own;
+}
+
+void usage_add_charged(int64_t time)
+{
+	known_own += time;
+}
+
+struct usage usage_read(void)
+{
+	struct usage now = { .own = read_own(), .stopped = stopped_offset };
+
+	if (settings.clock != SAMPLE_CLOCK_WALL && !settings.rotation)
+		now.children = MAX(read_rusage(RUSAGE_CHILDREN), 0);
+	if (usage_is_stopped())
+		now.stopped += now.own;
+	return now;
+}
+
+struct usage usage_since_start(struct usage now)
+{
+	return (struct usage){ .own = MAX(now.own - start.own, 0),
+			       .children =
+				       MAX(now.children - start.children, 0),
+			       .stopped = MAX(now.stopped - start.stopped, 0) };
+}
+
+struct usage usage_start(void)
+{
+	return start;
+}
+
+void usage_carry_over(struct usage accounted)
+{
+	start = accounted;
+}
+
+void usage_begin(struct usage accounted, bool stopped)
+{
+	epoch = clock_now();
+	lifetimes = 0;
+	if (settings.clock == SAMPLE_CLOCK_WALL)
+		accounted.own = 0;
+	start = accounted;
+	known_own = accounted.own;
+	stopped_offset = stopped ? -accounted.own : 0;
+	usage_generation = FIRST_GENERATION + stopped;
+}
+
+bool usage_is_unbroken(void)
+{
+	return usage_generation == FIRST_GENERATION && !settings.rotation;
+}
+
+void usage_set_stopped(bool stopped)
+{
+	if (stopped == usage_is_stopped())
+		return;
+	stopped_offset += stopped ? -read_own() : read_own();
+	usage_generation++;
+}
+
+void usage_reset(void)
+{
+	stopped_offset = start.stopped - start.own;
+	if (!usage_is_stopped())
+		stopped_offset += read_own();
+	usage_generation += 2;
+}

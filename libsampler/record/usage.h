@@ -1,0 +1,47 @@
+/* Measures what the process has used by the run's clock, so that the reporter
+ * knows the true total, and how much of that passed while sampling was stopped.
+ * Signal-safe: everything here. What changes the totals needs the stream's lock. */
+#ifndef LIBSAMPLER_RECORD_USAGE_H
+#define LIBSAMPLER_RECORD_USAGE_H
+
+#include "libsampler/base/base.h"
+
+struct usage {
+	int64_t own, children, stopped;
+};
+
+/* Advances whenever sampling starts or is reset; odd while it is stopped. */
+extern _Atomic uint32_t usage_generation;
+
+static inline bool usage_is_stopped(void)
+{
+	return load_relaxed(&usage_generation) & 1;
+}
+
+/* Whether all of the process's time so far was open to sampling. */
+bool usage_is_unbroken(void);
+
+/* Starts counting, from what earlier programs in this process accounted for. */
+void usage_begin(struct usage accounted, bool stopped);
+
+/* Totals since the process began. */
+struct usage usage_read(void);
+
+/* Totals since usage_begin(), or since usage_carry_over(). */
+struct usage usage_since_start(struct usage now);
+struct usage usage_start(void);
+void usage_carry_over(struct usage accounted);
+
+void usage_set_stopped(bool stopped);
+
+/* Counts all use so far as stopped. */
+void usage_reset(void);
+
+/* The wall clock's total is the sum of these lifetimes. They need no lock. */
+void usage_thread_began(int64_t time);
+void usage_thread_ended(int64_t time);
+
+/* What samples were charged stands in where the clock may not be read. */
+void usage_add_charged(int64_t time);
+
+#endif

@@ -1,0 +1,63 @@
+/* A run is one profiled command with all its descendants. Whoever starts it,
+ * sampler-run or the first process to load the library, hands this description
+ * down in the environment, so that every process writes to the same file.
+ * Signal-safe: everything but run_begin(). */
+#ifndef LIBSAMPLER_SETUP_RUN_H
+#define LIBSAMPLER_SETUP_RUN_H
+
+#include <limits.h>
+#include <sys/types.h>
+
+#include "libsampler/base/text.h"
+
+#define RUN_VARIABLE "SAMPLER_RUN"
+#define RUN_VARIABLE_SIZE (PATH_MAX + 512)
+
+enum run_state {
+	RUN_RECORDS_TO_FILE,
+	RUN_RECORDS_TO_DEVICE,
+	/* The user has been told, and need not be again by each child. */
+	RUN_FAILED,
+};
+
+/* All but the path are 64-bit numbers, in the order that the variable has. */
+struct run {
+	uint64_t id;
+	/* A descendant with another key was told to write elsewhere, or by
+	 * another clock, and so starts a run of its own. */
+	uint64_t key;
+	uint64_t state;
+	uint64_t file_id;
+	uint64_t start_real_time, start_time;
+	uint64_t root_pid;
+	uint64_t seccomp_refusals;
+	/* CPU clocks run on through exec. These say how much of them the
+	 * process's previous program has already accounted for. */
+	uint64_t exec_pid, exec_used, exec_children_used;
+	/* Left open through exec by a process that can no longer open the file. */
+	uint64_t inherited_descriptor;
+	char path[PATH_MAX];
+};
+
+extern struct run run;
+
+/* Starts a run by `settings`, with an absolute path for its output. */
+bool run_begin(pid_t root_pid, const char *program, struct text *error);
+
+/* Fills in `run` from the variable's value, which may be NULL. */
+bool run_read(const char *value);
+
+/* Whether a process with these `settings` belongs in that run. */
+bool run_suits_settings(void);
+
+/* Whether an entry of the environment is one that run_describe() wrote. */
+bool run_is_described_by(const char *entry);
+
+/* Writes "SAMPLER_RUN=...". */
+void run_describe(struct text *variable);
+
+/* The number of the rotation's file that is open at `time`, or 0; and its path. */
+uint64_t run_window_at(int64_t time);
+void run_window_path(uint64_t window, struct text *path);
+
+#endif

@@ -1,0 +1,68 @@
+/* Signal-safe. */
+#include "libsampler/timing/handler.h"
+
+#include <sys/single_threaded.h>
+
+#include "libsampler/base/clock.h"
+#include "libsampler/record/sampling.h"
+#include "libsampler/timing/meter.h"
+#include "libsampler/timing/pace.h"
+#include "libsampler/timing/precise.h"
+
+struct interruption {
+	enum signal_source source;
+	const siginfo_t *info;
+	const ucontext_t *context;
+};
+
+/* While stopped, a tick costs next to nothing, but the precise timer would. */
+COLD static void rest(struct thread *thread)
+{
+	if (!thread->aside.running)
+		precise_stop(thread);
+	thread->timers.next_review = 0;
+	if (!stream_is_open())
+		timers_stop_all();
+}
+
+static void take_sample(void *argument)
+{
+	const struct interruption *interruption = argument;
+	struct thread *thread = thread_current;
+	struct sample sample = { .kind = SAMPLE_RUNNING };
+	struct registers registers;
+
+	if (unlikely(usage_is_stopped() || !stream_is_open())) {
+		rest(thread);
+		return;
+	}
+	/* libc has started a thread of its own, whose tick this may be. */
+	if (unlikely(!__libc_single_threaded && timers_await_handover())) {
+		timers_hand_over();
+		return;
+	}
+
+	sample.time = clock_now();
+	if (interruption->source == SOURCE_PRECISE)
+		meter_weigh_precise(thread, &sample);
+	else
+		meter_weigh_tick(thread, interruption->info,
+				 interruption->context, &sample);
+	if (sample.weight > 0) {
+		arch_registers_from_context(&registers, interruption->context);
+		sampling_take(thread, &registers, sample);
+	}
+	/* A thread that has run without a break has shown how it behaves. */
+	if (sample.time >= thread->timers.next_review &&
+	    (!thread->meter.unread_allowance || precise_is_wanted()))
+		pace_review(thread, sample.time);
+}
+
+void handler_take_sample(enum signal_source source, const siginfo_t *info,
+			 const ucontext_t *context)
+{
+	struct interruption interruption = { source, info, context };
+
+	if (likely(thread_current && source != SOURCE_STALE))
+		thread_work(thread_current, take_sample, &interruption);
+}

@@ -1,0 +1,49 @@
+/* Interprets .eh_frame: given an address, how to get the caller's registers.
+ * It takes no lock, makes no system call and checks every read.
+ * Signal-safe: everything here. */
+#ifndef LIBSAMPLER_UNWIND_CFI_H
+#define LIBSAMPLER_UNWIND_CFI_H
+
+#include "libsampler/arch/arch.h"
+#include "libsampler/unwind/modules.h"
+
+enum cfi_how {
+	CFI_SAME,
+	CFI_UNDEFINED,
+	CFI_AT_OFFSET,
+	CFI_IS_OFFSET,
+	CFI_IN_REGISTER,
+	CFI_AT_EXPRESSION,
+	CFI_IS_EXPRESSION,
+};
+
+/* `value` is an offset from the canonical frame address (CFA), a register, or
+ * where an expression is, relative to the row's `entry`. */
+struct cfi_rule {
+	int32_t how;
+	int32_t value;
+};
+
+struct cfi_rules {
+	/* CFI_IS_OFFSET, from `cfa_register`; or CFI_IS_EXPRESSION, which is
+	 * `cfa_expression`. */
+	struct cfi_rule cfa;
+	uint32_t cfa_register;
+	int32_t cfa_expression;
+	struct cfi_rule registers[REGISTER_COUNT];
+};
+
+struct cfi_row {
+	struct cfi_rules rules;
+	uintptr_t function;
+	const uint8_t *entry;
+	/* The "caller" was interrupted, so its address follows no call. */
+	bool is_signal_frame;
+};
+
+enum cfi_result { CFI_FOUND, CFI_ABSENT, CFI_MALFORMED };
+
+enum cfi_result cfi_find_row(const struct mapping *mapping, uintptr_t address,
+			     struct cfi_row *row);
+
+#endif

@@ -1,0 +1,182 @@
+/* Signal-safe, except for modules_init(). */
+#include "libsampler/unwind/modules.h"
+
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
+#include <string.h>
+#include <sys/auxv.h>
+
+#include "libsampler/arch/arch.h"
+#include "libsampler/base/sys.h"
+#include "libsampler/unwind/module_image.h"
+#include "sampler_format.h"
+
+#define HINT_COUNT 256
+#define LOADER_ENTRY_SIZE 0x50
+
+/* Zeroed and untouched until used. Id 0 stands for no module. */
+static struct module table[MODULE_LIMIT];
+static _Atomic uint32_t last_id;
+
+/* Modules that are never unloaded, and so need no second look. */
+static struct mapping permanent[4];
+static size_t permanent_count;
+static uintptr_t loader_entry;
+
+/* The module that was last seen at a load address; checked before use. */
+static _Atomic uint16_t hints[HINT_COUNT];
+static atomic_int unloads_under_way;
+
+struct module *modules_get(uint32_t id)
+{
+	return &table[id];
+}
+
+static struct mapping mapping_of(uint32_t id, uintptr_t bias)
+{
+	const struct address_range *code = &table[id].code;
+
+	return (struct mapping){ .start = bias + code->start,
+				 .size = code->end - code->start,
+				 .bias = bias,
+				 .id = id };
+}
+
+/* Two threads may add the same module at once, which only wastes an id. */
+COLD static uint32_t identify(const struct module_image *image)
+{
+	struct module found = { 0 };
+	uint64_t fingerprint = module_image_read(image, &found);
+	uint32_t id = MIN(last_id, MODULE_LIMIT - 1);
+
+	for (; id > 0; id--)
+		if (table[id].fingerprint == fingerprint)
+			return id;
+	if (last_id >= MODULE_LIMIT - 1 || (id = ++last_id) >= MODULE_LIMIT)
+		return 0;
+	module_image_locate_file(image, &found);
+	memcpy(&table[id], &found, sizeof(found));
+	table[id].fingerprint = fingerprint;
+	return id;
+}
+
+static bool has_same_build_id(const struct module *module,
+			      const struct dl_find_object *object)
+{
+	uintptr_t start = (uintptr_t)object->dlfo_map_start;
+	uintptr_t offset = module->build_id_address - module->extent.start;
+
+	/* Only the first page is sure to be readable in any module. */
+	return module->build_id_size > 0 &&
+	       offset <= ARCH_PAGE_SIZE - MODULE_MAX_BUILD_ID &&
+	       memcmp((const void *)(start + offset), module->build_id,
+		      module->build_id_size) == 0;
+}
+
+static bool find_loaded(uintptr_t address, struct mapping *mapping)
+{
+	struct dl_find_object object;
+
+	if (_dl_find_object((void *)address, &object) != 0)
+		return false;
+
+	uintptr_t start = (uintptr_t)object.dlfo_map_start;
+
+	if (unlikely(unloads_under_way) && !sys_is_readable(start))
+		return false;
+
+	_Atomic uint16_t *hint = &hints[checksum_mix(0, start) % HINT_COUNT];
+	uint32_t id = *hint;
+
+	if (!has_same_build_id(&table[id], &object)) {
+		struct module_image image;
+
+		if (!module_image_at(start, &image))
+			return false;
+		image.name = object.dlfo_link_map->l_name;
+		id = identify(&image);
+		*hint = (uint16_t)id;
+	}
+	*mapping = mapping_of(id, start - table[id].extent.start);
+	return mapping_holds(mapping, address);
+}
+
+bool modules_find(uintptr_t address, struct mapping *mapping)
+{
+	for (size_t i = 0; i < permanent_count; i++) {
+		if (mapping_holds(&permanent[i], address)) {
+			*mapping = permanent[i];
+			return true;
+		}
+	}
+	return find_loaded(address, mapping);
+}
+
+uintptr_t mapping_readable_end(const struct mapping *mapping, uintptr_t address)
+{
+	const struct address_range *readable = table[mapping->id].readable;
+	uintptr_t own = address - mapping->bias;
+
+	for (int i = 0; i < MODULE_MAX_SEGMENTS; i++)
+		if (own >= readable[i].start && own < readable[i].end)
+			return readable[i].end + mapping->bias;
+	return 0;
+}
+
+bool modules_is_loader_entry(uintptr_t address)
+{
+	return address - loader_entry < LOADER_ENTRY_SIZE;
+}
+
+void modules_unloading_begin(void)
+{
+	unloads_under_way++;
+}
+
+void modules_unloading_end(void)
+{
+	unloads_under_way--;
+}
+
+static void add_permanent(const struct module_image *image, uint8_t flags)
+{
+	uint32_t id = identify(image);
+
+	table[id].flags = flags;
+	permanent[permanent_count++] = mapping_of(id, image->bias);
+}
+
+static void add_permanent_at(const void *address, uint8_t flags)
+{
+	struct dl_find_object object;
+	struct module_image image;
+
+	if (_dl_find_object((void *)address, &object) != 0 ||
+	    !module_image_at((uintptr_t)object.dlfo_map_start, &image))
+		return;
+	image.name = object.dlfo_link_map->l_name;
+	add_permanent(&image, flags);
+}
+
+void modules_init(void)
+{
+	/* The program's segments may have gaps, which hides its header from
+	 * _dl_find_object. */
+	struct module_image program = {
+		.segments = (const void *)getauxval(AT_PHDR),
+		.segment_count = getauxval(AT_PHNUM),
+		.bias = _r_debug.r_map->l_addr,
+		/* With no AT_BASE the loader was run as a command. */
+		.name = getauxval(AT_BASE) ? MODULE_OWN_PROGRAM : "",
+	};
+	const ElfW(Ehdr) *loader = (const void *)_r_debug.r_ldbase;
+
+	add_permanent(&program, MODULE_PROGRAM);
+	add_permanent_at(gnu_get_libc_version(), 0);
+	add_permanent_at(&last_id, MODULE_SAMPLER);
+	if (module_image_at(getauxval(AT_SYSINFO_EHDR), &program)) {
+		program.name = MODULE_VDSO_NAME;
+		add_permanent(&program, MODULE_VDSO);
+	}
+	loader_entry = _r_debug.r_ldbase + loader->e_entry;
+}

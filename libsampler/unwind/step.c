@@ -1,0 +1,271 @@
+/* Signal-safe. Expressions are those of DWARF 5, section 2.5. */
+#include "libsampler/unwind/step.h"
+
+#include <dwarf.h>
+
+#include "libsampler/unwind/dwarf_cursor.h"
+
+#define STACK_LIMIT 16
+/* Expressions can loop. */
+#define OPERATION_LIMIT 256
+
+/* The first failure sticks, and later values are then meaningless. */
+struct evaluation {
+	const struct cfi_row *row;
+	const struct registers *registers;
+	struct stack_memory *memory;
+	enum step_result result;
+	uint64_t stack[STACK_LIMIT];
+	unsigned int depth;
+};
+
+static uint64_t fail(struct evaluation *state, enum step_result result)
+{
+	if (state->result == STEP_DONE)
+		state->result = result;
+	return 0;
+}
+
+static void push(struct evaluation *state, uint64_t value)
+{
+	if (state->depth < STACK_LIMIT)
+		state->stack[state->depth++] = value;
+	else
+		fail(state, STEP_MALFORMED);
+}
+
+static uint64_t peek(struct evaluation *state, unsigned int down)
+{
+	return down < state->depth ? state->stack[state->depth - 1 - down] :
+				     fail(state, STEP_MALFORMED);
+}
+
+static uint64_t pop(struct evaluation *state)
+{
+	uint64_t value = peek(state, 0);
+
+	state->depth -= state->depth > 0;
+	return value;
+}
+
+static uint64_t read_register(struct evaluation *state, uint64_t number)
+{
+	if (number >= REGISTER_COUNT)
+		return fail(state, STEP_MALFORMED);
+	if (!(state->registers->known & REGISTER_BIT(number)))
+		return fail(state, STEP_NEEDS_REGISTER);
+	return state->registers->value[number];
+}
+
+static uint64_t read_memory(struct evaluation *state, uintptr_t address)
+{
+	uint64_t value = 0;
+
+	if (state->result != STEP_DONE ||
+	    !stack_memory_read(state->memory, address, &value))
+		return fail(state, STEP_UNREADABLE);
+	return value;
+}
+
+static uint64_t combine(struct evaluation *state, uint8_t opcode)
+{
+	uint64_t right = pop(state);
+	uint64_t left = pop(state);
+
+	switch (opcode) {
+	case DW_OP_plus:
+		return left + right;
+	case DW_OP_minus:
+		return left - right;
+	case DW_OP_mul:
+		return left * right;
+	case DW_OP_and:
+		return left & right;
+	case DW_OP_or:
+		return left | right;
+	case DW_OP_xor:
+		return left ^ right;
+	case DW_OP_shl:
+		return left << (right & 63);
+	case DW_OP_shr:
+		return left >> (right & 63);
+	case DW_OP_eq:
+		return left == right;
+	case DW_OP_ne:
+		return left != right;
+	case DW_OP_ge:
+		return (int64_t)left >= (int64_t)right;
+	case DW_OP_gt:
+		return (int64_t)left > (int64_t)right;
+	case DW_OP_le:
+		return (int64_t)left <= (int64_t)right;
+	case DW_OP_lt:
+		return (int64_t)left < (int64_t)right;
+	default:
+		return fail(state, STEP_MALFORMED);
+	}
+}
+
+/* The value that an operation pushes, once it has taken its operands. */
+static uint64_t produce(struct evaluation *state, uint8_t opcode,
+			struct dwarf_cursor *code)
+{
+	uint64_t value;
+
+	if (opcode >= DW_OP_lit0 && opcode <= DW_OP_lit31)
+		return opcode - DW_OP_lit0;
+	if (opcode >= DW_OP_breg0 && opcode <= DW_OP_breg31)
+		return read_register(state, opcode - DW_OP_breg0) +
+		       cursor_sleb(code);
+
+	switch (opcode) {
+	case DW_OP_const1u:
+		return cursor_read(code, uint8_t);
+	case DW_OP_const1s:
+		return (uint64_t)cursor_read(code, int8_t);
+	case DW_OP_const2u:
+		return cursor_read(code, uint16_t);
+	case DW_OP_const2s:
+		return cursor_read(code, int16_t);
+	case DW_OP_const4u:
+		return cursor_read(code, uint32_t);
+	case DW_OP_const4s:
+		return cursor_read(code, int32_t);
+	case DW_OP_const8u:
+	case DW_OP_const8s:
+		return cursor_read(code, uint64_t);
+	case DW_OP_constu:
+		return cursor_uleb(code);
+	case DW_OP_consts:
+		return cursor_sleb(code);
+	case DW_OP_bregx:
+		value = read_register(state, cursor_uleb(code));
+		return value + cursor_sleb(code);
+	case DW_OP_dup:
+		return peek(state, 0);
+	case DW_OP_over:
+		return peek(state, 1);
+	case DW_OP_pick:
+		return peek(state, cursor_read(code, uint8_t));
+	case DW_OP_deref:
+		return read_memory(state, pop(state));
+	case DW_OP_plus_uconst:
+		return pop(state) + cursor_uleb(code);
+	case DW_OP_neg:
+		return -pop(state);
+	case DW_OP_not:
+		return ~pop(state);
+	default:
+		return combine(state, opcode);
+	}
+}
+
+static void operate(struct evaluation *state, struct dwarf_cursor *code,
+		    const uint8_t *start)
+{
+	uint8_t opcode = cursor_read(code, uint8_t);
+
+	if (opcode == DW_OP_drop) {
+		pop(state);
+	} else if (opcode == DW_OP_swap) {
+		uint64_t top = pop(state);
+		uint64_t under = pop(state);
+
+		push(state, top);
+		push(state, under);
+	} else if (opcode == DW_OP_skip || opcode == DW_OP_bra) {
+		int16_t distance = cursor_read(code, int16_t);
+
+		if (distance < start - code->at ||
+		    distance > code->end - code->at)
+			fail(state, STEP_MALFORMED);
+		else if (opcode == DW_OP_skip || pop(state) != 0)
+			code->at += distance;
+	} else if (opcode != DW_OP_nop) {
+		push(state, produce(state, opcode, code));
+	}
+}
+
+static uint64_t evaluate(struct evaluation *state, int32_t position,
+			 uint64_t cfa)
+{
+	/* The row's finder has checked that the expression is all there. */
+	const uint8_t *at = state->row->entry + position;
+	struct dwarf_cursor code = { at, at + FORMAT_MAX_VARINT, false };
+	uint64_t size = cursor_uleb(&code);
+	const uint8_t *start = code.at;
+
+	code.end = start + size;
+	state->depth = 0;
+	push(state, cfa);
+	for (int count = 0; code.at < code.end; count++) {
+		operate(state, &code, start);
+		if (count == OPERATION_LIMIT || code.failed)
+			return fail(state, STEP_MALFORMED);
+	}
+	return pop(state);
+}
+
+static uint64_t recover(struct evaluation *state, int number, uint64_t cfa)
+{
+	struct cfi_rule rule = state->row->rules.registers[number];
+
+	switch (rule.how) {
+	case CFI_AT_OFFSET:
+		return read_memory(state, cfa + rule.value);
+	case CFI_IS_OFFSET:
+		return cfa + rule.value;
+	case CFI_IN_REGISTER:
+		return read_register(state, (uint32_t)rule.value);
+	case CFI_AT_EXPRESSION:
+		return read_memory(state, evaluate(state, rule.value, cfa));
+	case CFI_IS_EXPRESSION:
+		return evaluate(state, rule.value, cfa);
+	case CFI_SAME:
+		if (number == REGISTER_PC)
+			return fail(state, STEP_MALFORMED);
+		return number == REGISTER_SP ? cfa :
+					       read_register(state, number);
+	default:
+		return fail(state, STEP_NEEDS_REGISTER);
+	}
+}
+
+static uint64_t find_cfa(struct evaluation *state)
+{
+	const struct cfi_rules *rules = &state->row->rules;
+
+	if (rules->cfa.how == CFI_IS_EXPRESSION)
+		return evaluate(state, rules->cfa_expression, 0);
+	if (rules->cfa.how != CFI_IS_OFFSET)
+		return fail(state, STEP_MALFORMED);
+	return read_register(state, rules->cfa_register) + rules->cfa.value;
+}
+
+enum step_result step_by_row(const struct cfi_row *row,
+			     struct stack_memory *memory,
+			     struct registers *registers)
+{
+	struct evaluation state = { .row = row,
+				    .registers = registers,
+				    .memory = memory };
+	struct registers caller = { 0 };
+
+	if (row->rules.registers[REGISTER_PC].how == CFI_UNDEFINED)
+		return STEP_OUTERMOST;
+
+	uint64_t cfa = find_cfa(&state);
+
+	if (state.result != STEP_DONE)
+		return state.result;
+	for (int number = 0; number < REGISTER_COUNT; number++) {
+		caller.value[number] = recover(&state, number, cfa);
+		if (state.result == STEP_DONE)
+			caller.known |= REGISTER_BIT(number);
+		else if (number == REGISTER_PC || number == REGISTER_SP)
+			return state.result;
+		state.result = STEP_DONE;
+	}
+	*registers = caller;
+	return STEP_DONE;
+}

@@ -1,0 +1,100 @@
+/* Keeps the output open through a daemon's closing of every descriptor, after
+ * which it may lack the privileges, or the root folder, to open it again. */
+#include "libsampler/wrap/descriptors.h"
+
+#include <unistd.h>
+
+#include "libsampler/output/output.h"
+#include "libsampler/record/stream.h"
+#include "libsampler/wrap/wrapper.h"
+
+DECLARE_REAL(close);
+DECLARE_REAL(close_range);
+DECLARE_REAL(closefrom);
+DECLARE_REAL(dup2);
+DECLARE_REAL(dup3);
+
+/* Ours, if it lies in the range; otherwise -1. */
+static int ours_within(unsigned int first, unsigned int last)
+{
+	int ours = output_descriptor();
+
+	if (likely(ours < 0 || (unsigned int)ours < first ||
+		   (unsigned int)ours > last))
+		return -1;
+	return output_is_at(ours) ? ours : -1;
+}
+
+bool descriptors_refuse_close(int descriptor)
+{
+	if (likely(ours_within(descriptor, descriptor) < 0))
+		return false;
+	errno = EBADF;
+	return true;
+}
+
+WRAPPER(int, close, (int descriptor))
+{
+	return descriptors_refuse_close(descriptor) ? -1 :
+						      REAL(close)(descriptor);
+}
+
+int descriptors_close_range(unsigned int first, unsigned int last, int flags)
+{
+	int ours = ours_within(first, last);
+	int result = 0;
+
+	if (ours < 0)
+		return REAL(close_range)(first, last, flags);
+	if (first < (unsigned int)ours)
+		result = REAL(close_range)(first, ours - 1, flags);
+	if (result == 0 && last > (unsigned int)ours)
+		result = REAL(close_range)(ours + 1, last, flags);
+	return result;
+}
+
+WRAPPER(int, close_range, (unsigned int first, unsigned int last, int flags))
+{
+	return descriptors_close_range(first, last, flags);
+}
+
+WRAPPER(void, closefrom, (int first))
+{
+	int ours = ours_within(MAX(first, 0), ~0u);
+
+	if (ours < 0) {
+		REAL(closefrom)(first);
+		return;
+	}
+	if (first < ours && REAL(close_range)(MAX(first, 0), ours - 1, 0) != 0)
+		for (int descriptor = first; descriptor < ours; descriptor++)
+			REAL(close)(descriptor);
+	REAL(closefrom)(ours + 1);
+}
+
+static void vacate(void *unused)
+{
+	(void)unused;
+	if (!stream_is_ours() || !stream_lock())
+		return;
+	output_vacate();
+	stream_unlock();
+}
+
+void descriptors_make_way(int descriptor)
+{
+	if (unlikely(ours_within(descriptor, descriptor) >= 0))
+		thread_work_undisturbed(vacate, NULL);
+}
+
+WRAPPER(int, dup2, (int from, int to))
+{
+	descriptors_make_way(to);
+	return REAL(dup2)(from, to);
+}
+
+WRAPPER(int, dup3, (int from, int to, int flags))
+{
+	descriptors_make_way(to);
+	return REAL(dup3)(from, to, flags);
+}

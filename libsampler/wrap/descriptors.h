@@ -1,0 +1,16 @@
+#ifndef LIBSAMPLER_WRAP_DESCRIPTORS_H
+#define LIBSAMPLER_WRAP_DESCRIPTORS_H
+
+#include <stdbool.h>
+
+/* Whether the program must not close this descriptor. If so, errno is set as
+ * for one that is not open. */
+bool descriptors_refuse_close(int descriptor);
+
+/* close_range, sparing ours. */
+int descriptors_close_range(unsigned int first, unsigned int last, int flags);
+
+/* The program is about to put a file of its own at this number. */
+void descriptors_make_way(int descriptor);
+
+#endif

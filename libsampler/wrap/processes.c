@@ -1,0 +1,54 @@
+/* Starting other processes, and ending this one, in ways that libc's own hooks
+ * do not report. */
+#include <unistd.h>
+
+#include "libsampler/arch/arch.h"
+#include "libsampler/control/control.h"
+#include "libsampler/control/library.h"
+#include "libsampler/signals/actions.h"
+#include "libsampler/wrap/wrapper.h"
+
+DECLARE_REAL(_exit);
+DECLARE_REAL(_Fork);
+DECLARE_REAL(daemon);
+
+WRAPPER(void, _exit, (int status))
+{
+	control_finish(NULL);
+	REAL(_exit)(status);
+}
+
+WRAPPER(void, _Exit, (int status))
+{
+	wrap__exit(status);
+}
+
+WRAPPER(pid_t, _Fork, (void))
+{
+	pid_t child = REAL(_Fork)();
+
+	if (child == 0)
+		library_restart_in_child();
+	return child;
+}
+
+WRAPPER(int, daemon, (int keep_folder, int keep_descriptors))
+{
+	control_flush_as_ended();
+	return REAL(daemon)(keep_folder, keep_descriptors);
+}
+
+#define SPAWN(name, version)                                     \
+	DECLARE_REAL_VERSION(name, version);                     \
+	WRAPPER(long, name, ANY_PARAMETERS)                      \
+	{                                                        \
+		struct revelation revelation = actions_reveal(); \
+		long result = CALL_REAL_WITH_ANY(name);          \
+		actions_conceal(&revelation);                    \
+		return result;                                   \
+	}
+
+SPAWN(posix_spawn, ARCH_LIBC_SPAWN)
+SPAWN(posix_spawnp, ARCH_LIBC_SPAWN)
+SPAWN(system, NULL)
+SPAWN(popen, NULL)

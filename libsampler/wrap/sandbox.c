@@ -1,0 +1,144 @@
+/* Changes of user, of namespace and of seccomp filter. */
+#include "libsampler/wrap/sandbox.h"
+
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/time.h>
+
+#include "libsampler/base/sys.h"
+#include "libsampler/control/control.h"
+#include "libsampler/control/library.h"
+#include "libsampler/output/notice.h"
+#include "libsampler/output/output.h"
+#include "libsampler/record/stream.h"
+#include "libsampler/timing/observer.h"
+#include "libsampler/timing/timers.h"
+#include "libsampler/wrap/wrapper.h"
+
+void sandbox_enter(void)
+{
+	if (!stream_is_ours())
+		return;
+
+	BLOCK_SIGNALS_IN_SCOPE();
+	observer_pause();
+	if (thread_current)
+		aside_join_fully(&thread_current->aside);
+}
+
+void sandbox_leave(void)
+{
+	if (!stream_is_ours())
+		return;
+
+	BLOCK_SIGNALS_IN_SCOPE();
+	observer_resume();
+}
+
+#define CONFINEMENT(name)                               \
+	DECLARE_REAL(name);                             \
+	WRAPPER(long, name, ANY_PARAMETERS)             \
+	{                                               \
+		sandbox_enter();                        \
+		long result = CALL_REAL_WITH_ANY(name); \
+		sandbox_leave();                        \
+		return result;                          \
+	}
+
+CONFINEMENT(unshare)
+CONFINEMENT(setns)
+CONFINEMENT(setuid)
+CONFINEMENT(seteuid)
+CONFINEMENT(setreuid)
+CONFINEMENT(setresuid)
+CONFINEMENT(setgid)
+CONFINEMENT(setegid)
+CONFINEMENT(setregid)
+CONFINEMENT(setresgid)
+CONFINEMENT(setgroups)
+CONFINEMENT(capset)
+
+static bool is_readable(const void *start, size_t size)
+{
+	return sys_is_readable((uintptr_t)start) &&
+	       sys_is_readable((uintptr_t)start + size - 1);
+}
+
+/* Libraries probe for seccomp with a filter that the kernel is sure to refuse. */
+static bool is_plausible(const struct sock_fprog *filter)
+{
+	if (!seccomp_allows(SYS_rt_sigprocmask, (const long[6]){ -1 }))
+		return filter && filter->filter;
+	return is_readable(filter, sizeof(*filter)) && filter->len > 0 &&
+	       is_readable(filter->filter,
+			   filter->len * sizeof(*filter->filter));
+}
+
+static bool lets_sampling_go_on(const struct sock_fprog *filter)
+{
+	const long none[6] = { 0 };
+	const long writing[6] = { output_descriptor(), (long)none, 1 };
+
+	/* An ITIMER_PROF that we could not stop would kill the next program. */
+	return filter &&
+	       seccomp_filter_allows(filter, SYS_rt_sigreturn, none) &&
+	       seccomp_filter_allows(filter, SYS_write, writing) &&
+	       (!timers_hold_itimer() ||
+		seccomp_filter_allows(filter, SYS_setitimer,
+				      (const long[6]){ ITIMER_PROF }));
+}
+
+static void prepare_for_filter(const struct sock_fprog *filter)
+{
+	static const char why[] =
+		"the program's seccomp filter forbids sampling, so the profile ends where it was installed";
+
+	BLOCK_SIGNALS_IN_SCOPE();
+	timers_hand_over();
+	if (lets_sampling_go_on(filter)) {
+		control_flush();
+	} else if (stream_is_open()) {
+		control_finish(why);
+		timers_stop_all();
+		notice_tell(why);
+	}
+}
+
+struct seccomp_copy *sandbox_enter_filter(const struct sock_fprog *filter)
+{
+	sandbox_enter();
+	if (stream_is_ours())
+		prepare_for_filter(filter);
+	return seccomp_add(filter);
+}
+
+void sandbox_leave_filter(struct seccomp_copy *copy, bool was_installed)
+{
+	if (!was_installed)
+		seccomp_withdraw(copy);
+	library_update_environment();
+	sandbox_leave();
+}
+
+bool sandbox_is_filter_call(long mode, const void *filter)
+{
+	return mode == SECCOMP_MODE_STRICT ||
+	       (mode == SECCOMP_MODE_FILTER && is_plausible(filter));
+}
+
+DECLARE_REAL(prctl);
+
+WRAPPER(long, prctl, ANY_PARAMETERS)
+{
+	const struct sock_fprog *filter = (const void *)c;
+
+	if ((int)a != PR_SET_SECCOMP || !sandbox_is_filter_call((int)b, filter))
+		return CALL_REAL_WITH_ANY(prctl);
+
+	struct seccomp_copy *copy = sandbox_enter_filter(
+		(int)b == SECCOMP_MODE_FILTER ? filter : NULL);
+	long result = CALL_REAL_WITH_ANY(prctl);
+
+	sandbox_leave_filter(copy, (int)result == 0);
+	return result;
+}

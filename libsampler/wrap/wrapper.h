@@ -1,0 +1,23 @@
+/* The libc functions that the library deliberately hides. Each wrapper works
+ * before the library has started, never allocates, and is as signal-safe as
+ * the function that it wraps. */
+#ifndef LIBSAMPLER_WRAP_WRAPPER_H
+#define LIBSAMPLER_WRAP_WRAPPER_H
+
+#include <errno.h>
+
+#include "libsampler/base/real.h"
+
+/* WRAPPER(int, close, (int fd)) { ... } exports the name without meeting libc's
+ * own declaration, which may promise that pointers are not null. */
+#define WRAPPER(type, name, parameters)                    \
+	EXPORT type wrap_##name parameters __asm__(#name); \
+	type wrap_##name parameters
+
+/* For wrappers that pass their arguments on unread. Integers and pointers all
+ * travel in the same six registers. */
+#define ANY_PARAMETERS (long a, long b, long c, long d, long e, long f)
+#define CALL_REAL_WITH_ANY(name) \
+	((long(*) ANY_PARAMETERS)real_address(&real_##name))(a, b, c, d, e, f)
+
+#endif
