@@ -35,18 +35,12 @@ static void cost_add_sample(Cost *cost, const Profile *profile,
 	cost->weight += sample->weight;
 	if (context->unsampled)
 		return;
-
-	uint64_t grain = sample->weight;
-
-	if (context_is_waiting(context)) {
+	if (context_is_waiting(context))
 		cost->waiting += sample->weight;
-		/* One record of a long wait is as sure as many short ones. */
-		grain = MIN(grain, profile->period_ns);
-	} else {
+	else
 		cost->running += sample->weight;
-	}
 	cost->samples++;
-	cost->squares += (double)sample->weight * (double)grain;
+	cost->squares += (double)sample->weight * (double)sample->weight;
 }
 
 Cost *tally_stacks(const Profile *profile)

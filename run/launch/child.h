@@ -1,0 +1,40 @@
+/* Runs the program as a child, and stands in for it towards whoever sends us
+ * signals or waits for us. */
+#ifndef RUN_LAUNCH_CHILD_H
+#define RUN_LAUNCH_CHILD_H
+
+#include <glib.h>
+#include <signal.h>
+#include <sys/resource.h>
+
+/* As env(1) has them. */
+enum { EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+typedef struct {
+	pid_t pid, witness;
+	int socket, witness_socket;
+	sigset_t awaited, original_mask;
+	int status;
+	struct rusage usage;
+} Child;
+
+/* Forks, so that the pid is known, but holds the program back. It will get
+ * `environment`. */
+gboolean child_fork(Child *child, char **command, char **environment,
+		    int also_forwarded, GError **error);
+
+/* Lets it go, with one more "NAME=value". With NULL it gets our own environment
+ * instead. Returns false if the exec failed, which the child has explained. */
+gboolean child_release(Child *child, const char *variable);
+
+/* Forwards signals until the program ends, or returns false after `timeout` ns
+ * (negative: never). */
+gboolean child_wait(Child *child, gint64 timeout);
+
+/* Ends as the program did. */
+G_NORETURN void child_imitate_end(const Child *child);
+
+/* Explains errno, and returns the status for it. */
+int child_explain_exec_failure(const char *program);
+
+#endif

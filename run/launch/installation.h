@@ -1,0 +1,13 @@
+/* Finds the other parts of sampler, relative to this program. */
+#ifndef RUN_LAUNCH_INSTALLATION_H
+#define RUN_LAUNCH_INSTALLATION_H
+
+#include <glib.h>
+
+/* installation_path("bin/sampler-report") */
+char *installation_path(const char *relative);
+
+/* A name for the library that LD_PRELOAD can hold. */
+char *installation_preload_name(GError **error);
+
+#endif

@@ -1,0 +1,103 @@
+/* sampler-run: runs a program with the library preloaded. */
+#include <locale.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "libsampler/base/clock.h"
+#include "libsampler/setup/settings.h"
+#include "run/launch/installation.h"
+#include "run/launch/options.h"
+#include "run/launch/program.h"
+#include "run/launch/recording.h"
+
+static char **append_to_list(char **environment, const char *name,
+			     const char *item)
+{
+	const char *list = g_environ_getenv(environment, name);
+	g_autofree char *longer = list && *list ?
+					  g_strjoin(":", list, item, NULL) :
+					  g_strdup(item);
+
+	if (list && strstr(list, item))
+		return environment;
+	return g_environ_setenv(environment, name, longer, TRUE);
+}
+
+static char **environment_for(const char *path, GError **error)
+{
+	g_autofree char *library = installation_preload_name(error);
+
+	if (!library)
+		return NULL;
+
+	/* Last, because some libraries insist on being first. */
+	char **environment =
+		append_to_list(g_get_environ(), "LD_PRELOAD", library);
+
+	/* The library says this too, unless the program has defaults of its own. */
+	if (program_links_address_sanitizer(path))
+		environment = append_to_list(environment, "ASAN_OPTIONS",
+					     "verify_asan_link_order=0");
+	return environment;
+}
+
+static int fail(const char *message, gboolean suggest_help)
+{
+	fprintf(stderr, "sampler-run: %s%s\n", message,
+		suggest_help ? " (see sampler-run --help)" : "");
+	return EXIT_OWN_FAILURE;
+}
+
+static int profile(const Options *options, const char *path)
+{
+	g_autoptr(GError) error = NULL;
+	g_auto(GStrv) environment = environment_for(path, &error);
+	Recording recording;
+	Child child;
+
+	if (!environment || !child_fork(&child, options->command, environment,
+					settings.toggle_signal, &error))
+		return fail(error->message, FALSE);
+
+	g_autofree char *variable =
+		recording_begin(&recording, child.pid, path);
+	gboolean has_started = child_release(&child, variable);
+
+	while (!child_wait(&child, recording_tend(&recording)))
+		continue;
+	if (has_started)
+		recording_end(&recording, &child, options->quiet);
+	else
+		recording_discard(&recording);
+	child_imitate_end(&child);
+}
+
+int main(int count, char **arguments)
+{
+	g_autoptr(GError) error = NULL;
+	Options options = { 0 };
+	char buffer[1000];
+	struct text problem = TEXT_IN(buffer);
+
+	setlocale(LC_CTYPE, "");
+	if (!options_parse(count, arguments, &options, &error))
+		return fail(error->message, TRUE);
+	if (options.version)
+		return puts("sampler-run " SAMPLER_VERSION) < 0;
+	clock_init();
+	if (!settings_read(environ, &problem))
+		return fail(problem.data, FALSE);
+
+	g_autofree char *path = program_find(options.command[0]);
+
+	if (!path)
+		return child_explain_exec_failure(options.command[0]);
+
+	g_autofree char *obstacle = program_find_obstacle(path);
+
+	if (!obstacle)
+		return profile(&options, path);
+	fprintf(stderr, "sampler-run: %s. Running it unprofiled.\n", obstacle);
+	execvp(options.command[0], options.command);
+	return child_explain_exec_failure(options.command[0]);
+}

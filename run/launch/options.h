@@ -1,0 +1,17 @@
+/* sampler-run's command line. */
+#ifndef RUN_LAUNCH_OPTIONS_H
+#define RUN_LAUNCH_OPTIONS_H
+
+#include <glib.h>
+
+typedef struct {
+	/* The program and its arguments. */
+	char **command;
+	gboolean quiet, version;
+} Options;
+
+/* Options for the library become its variables, in our own environment. */
+gboolean options_parse(int count, char **arguments, Options *options,
+		       GError **error);
+
+#endif

@@ -1,0 +1,8 @@
+# sampler-run starts a run with the library's own code, so the two cannot differ.
+RUN_OBJECTS := $(call objects_of,$(call sources_in,run/launch libsampler/setup) \
+	$(addprefix libsampler/base/,clock.c seccomp.c sys.c text.c))
+
+$(BUILD)/bin/sampler-run: $(RUN_OBJECTS)
+	$(LINK) $^ $(TOOL_LIBS)
+
+all: $(BUILD)/bin/sampler-run
