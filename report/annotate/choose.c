@@ -82,11 +82,10 @@ static GPtrArray *take_census(const Profile *profile)
 	for (uint32_t stack = 1; stack < profile->stacks->len; stack++)
 		keys[stack] =
 			enrol(&census, profile_leaf(profile, stack)->source);
-	array_each(const Function, function,
-		   profile->functions) if (function->symbol)
-		enrol(&census, function->symbol->source);
-	array_each(const LineCount, line, profile->line_counts)
-	{
+	array_each(const Function, function, profile->functions)
+		if (function->symbol)
+			enrol(&census, function->symbol->source);
+	array_each(const LineCount, line, profile->line_counts) {
 		uint32_t index = enrol(&census, line->source);
 
 		if (index != NO_ID) {

@@ -98,12 +98,12 @@ static void count_calls(const Profile *profile, GHashTable *targets,
 			add_count(figures,
 				  slot_of_function(targets, profile, i),
 				  tallies[i].calls);
-	array_each(const LineCount, line,
-		   profile->line_counts) if (line->is_entry &&
-					     !tallies[line->function].calls)
-		add_count(figures,
-			  slot_of_function(targets, profile, line->function),
-			  line->count);
+	array_each(const LineCount, line, profile->line_counts)
+		if (line->is_entry && !tallies[line->function].calls)
+			add_count(figures,
+				  slot_of_function(targets, profile,
+						   line->function),
+				  line->count);
 }
 
 static Figures *gather(const Report *report, GHashTable *targets,

@@ -183,7 +183,7 @@ static void read_word(Lexer *lexer)
 static bool starts_character(const Lexer *lexer)
 {
 	enum language language = lexer->syntax->language;
-	size_t size = g_utf8_skip[(unsigned char)peek(lexer, 1)];
+	size_t size = (unsigned char)g_utf8_skip[(unsigned char)peek(lexer, 1)];
 
 	if (language != RUST && language != OCAML)
 		return true;

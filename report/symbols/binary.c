@@ -127,11 +127,12 @@ static void resolve_unit(Namer *namer, Dwarf_Die *die, const GArray *members,
 	unit.language = dwarf_srclang(&full);
 	line_table_find(unit.lines, unit.addresses, rows);
 
-	g_autoptr(GPtrArray) owned = scopes_find(&full, unit.addresses, scopes);
+	GPtrArray *owned = scopes_find(&full, unit.addresses, scopes);
 
 	for (size_t i = 0; i < count; i++)
 		frames[g_array_index(members, size_t, i)] = frame_in_scope(
 			&unit, scopes[i], i, frame_at_row(&unit, rows[i]));
+	g_ptr_array_unref(owned);
 	g_free(unit.starts);
 	g_free(unit.start_rows);
 }

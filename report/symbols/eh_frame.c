@@ -3,21 +3,20 @@
 #include <dwarf.h>
 
 #define ENTRY_SIZE 8
+/* The version and encodings with which every linker starts .eh_frame_hdr. */
+#define USUAL_HEADER                                                           \
+	(1 | (DW_EH_PE_pcrel | DW_EH_PE_sdata4) << 8 | DW_EH_PE_udata4 << 16 | \
+	 (DW_EH_PE_datarel | DW_EH_PE_sdata4) << 24)
 
 static uint64_t read_relative(Cursor *in, uint64_t base)
 {
 	return base + (int32_t)cursor_fixed(in, 4);
 }
 
-/* Every linker writes .eh_frame_hdr with these encodings. */
 static EhFrame read_index(const ElfFile *file, uint64_t base)
 {
 	Cursor in = elf_file_at(file, base);
-	bool usual =
-		cursor_fixed(&in, 1) == 1 &&
-		cursor_fixed(&in, 1) == (DW_EH_PE_pcrel | DW_EH_PE_sdata4) &&
-		cursor_fixed(&in, 1) == DW_EH_PE_udata4 &&
-		cursor_fixed(&in, 1) == (DW_EH_PE_datarel | DW_EH_PE_sdata4);
+	bool usual = cursor_fixed(&in, 4) == USUAL_HEADER;
 
 	cursor_take(&in, 4);
 

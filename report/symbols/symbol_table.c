@@ -50,7 +50,7 @@ static void read_symbols(SymbolTable *table, const ElfFile *file, uint32_t type)
 	Elf_Scn *section = file ? section_of_type(file->elf, type) : NULL;
 	Elf_Data *entries = elf_getdata(section, NULL);
 
-	if (!entries)
+	if (!file || !entries)
 		return;
 
 	size_t names = elf64_getshdr(section)->sh_link;
