@@ -34,10 +34,10 @@ typedef struct {
 
 /* Each thread has tables of its own. A label is a category and subcategory. */
 typedef struct {
-	/* Of our stacks and labels; `parents` and `leaves` describe each. */
+	/* Of our stacks and labels; each has a row, in Gecko's own indexes. */
 	PairIndex stacks;
-	GArray *parents;
-	GArray *leaves;
+	GArray *rows; /* Stack */
+	GArray *missing; /* uint32_t, for add_sample_stack() */
 	/* Of functions with lines, and labels. */
 	PairIndex frames;
 	/* Of functions. */
@@ -101,37 +101,29 @@ static uint32_t label_of(const Profile *profile, const Context *context)
 	       (context_is_waiting(context) ? WAITING : RUNNING);
 }
 
-/* A stack must follow its parent in the table. */
-static uint32_t add_stack(Tables *tables, const Profile *profile,
-			  uint32_t stack, uint32_t label)
+/* Adds the sample's stack, after those of its callers that are new. */
+static uint32_t add_sample_stack(Tables *tables, const Profile *profile, const Sample *sample)
 {
-	if (stack == EMPTY_PATH)
-		return NO_ID;
+	uint32_t label = label_of(profile, profile_context(profile, sample->context));
+	GArray *missing = tables->missing;
+	uint32_t known = PAIR_ABSENT;
 
-	uint32_t known = pair_index_find(&tables->stacks, stack, label);
+	for (uint32_t stack = sample->stack; stack != EMPTY_PATH; stack = profile_stack(profile, stack)->parent) {
+		known = pair_index_find(&tables->stacks, stack, label);
+		if (known != PAIR_ABSENT)
+			break;
+		array_add(missing, &stack);
+	}
+	for (uint32_t i = missing->len; i-- > 0;) {
+		uint32_t stack = g_array_index(missing, uint32_t, i);
+		const Frame *frame = profile_leaf(profile, stack);
+		Stack row = { known, pair_index_add(&tables->frames, pair_join(frame->function, frame->line), label) };
 
-	if (known != PAIR_ABSENT)
-		return known;
-
-	const Frame *frame = profile_leaf(profile, stack);
-	uint32_t parent = add_stack(
-		tables, profile, profile_stack(profile, stack)->parent, label);
-	uint32_t leaf =
-		pair_index_add(&tables->frames,
-			       pair_join(frame->function, frame->line), label);
-
-	array_add(tables->parents, &parent);
-	array_add(tables->leaves, &leaf);
-	return pair_index_add(&tables->stacks, stack, label);
-}
-
-static uint32_t add_sample_stack(Tables *tables, const Profile *profile,
-				 const Sample *sample)
-{
-	const Context *context = profile_context(profile, sample->context);
-
-	return add_stack(tables, profile, sample->stack,
-			 label_of(profile, context));
+		array_add(tables->rows, &row);
+		known = pair_index_add(&tables->stacks, stack, label);
+	}
+	g_array_set_size(missing, 0);
+	return known;
 }
 
 typedef struct {
@@ -234,10 +226,10 @@ static void put_tables(Gecko *gecko, Tables *tables)
 	      "\"data\":[",
 	      out);
 	for (uint32_t id = 0; id < tables->stacks.count; id++) {
-		uint32_t parent = g_array_index(tables->parents, uint32_t, id);
-		uint32_t leaf = g_array_index(tables->leaves, uint32_t, id);
+		uint32_t parent = g_array_index(tables->rows, Stack, id).parent;
+		uint32_t leaf = g_array_index(tables->rows, Stack, id).frame;
 
-		if (parent == NO_ID)
+		if (parent == PAIR_ABSENT)
 			fprintf(out, "%s[null,%" PRIu32 "]", comma(id), leaf);
 		else
 			fprintf(out, ",[%" PRIu32 ",%" PRIu32 "]", parent,
@@ -278,9 +270,9 @@ static void put_thread(Gecko *gecko, const Thread *thread,
 {
 	const Process *process =
 		profile_process(gecko->profile, thread->process);
-	g_autoptr(GArray) parents = array_of(uint32_t);
-	g_autoptr(GArray) leaves = array_of(uint32_t);
-	Tables tables = { .parents = parents, .leaves = leaves };
+	g_autoptr(GArray) rows = array_of(Stack);
+	g_autoptr(GArray) missing = array_of(uint32_t);
+	Tables tables = { .rows = rows, .missing = missing };
 
 	put_text(gecko->out, "{\"name\":", thread->name);
 	put_text(gecko->out, ",\"processName\":", process->name);

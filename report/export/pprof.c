@@ -99,7 +99,7 @@ static void add_header(Pprof *pprof, const Summary *summary)
 	bool bytes = profile->metric == METRIC_BYTES;
 	const char *type = bytes ? "alloc_space" : clock_name(profile->clock);
 	const char *unit = bytes ? "bytes" : "nanoseconds";
-	Span span = profile_span(profile);
+	Span span = profile_span(profile, FIRST_RUN_START);
 
 	add_value_type(pprof, PPROF_SAMPLE_TYPE, "samples", "count");
 	add_value_type(pprof, PPROF_SAMPLE_TYPE, type, unit);
@@ -334,6 +334,22 @@ static void add_mapping(Pprof *pprof, uint32_t id)
 	add_message(pprof, PPROF_MAPPING, message);
 }
 
+/* NO_ID if no program was sampled. */
+static uint32_t busiest_program(const Profile *profile)
+{
+	g_autofree Tally *tallies = tally_modules(profile);
+	uint32_t busiest = NO_ID;
+	uint64_t most = 0;
+
+	for (uint32_t id = 0; id < profile->modules->len; id++) {
+		if (profile_module(profile, id)->flags & MODULE_PROGRAM && tallies[id].total.weight > most) {
+			busiest = id;
+			most = tallies[id].total.weight;
+		}
+	}
+	return busiest;
+}
+
 static void add_profile(Pprof *pprof, const Summary *summary)
 {
 	const Profile *profile = pprof->profile;
@@ -342,9 +358,7 @@ static void add_profile(Pprof *pprof, const Summary *summary)
 
 	/* The string table starts with "", and the mappings with the program. */
 	string_index(pprof, "");
-	for (uint32_t id = 0; id < profile->modules->len; id++)
-		if (profile_module(profile, id)->flags & MODULE_PROGRAM)
-			mapping_id(pprof, id);
+	mapping_id(pprof, busiest_program(profile));
 
 	add_header(pprof, summary);
 	add_samples(pprof, steps, used);

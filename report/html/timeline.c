@@ -1,4 +1,5 @@
-/* The page's samples, grouped by thread. */
+/* The page's samples, grouped by thread. Runs may be days apart, so each is
+ * timed from its own start, as --time does. */
 #include "report/export/timeline.h"
 #include "report/base/array.h"
 #include "report/html/parts.h"
@@ -10,6 +11,8 @@
 #define FINEST_SLICES 16384
 #define COARSEST_SLICES 64
 #define NO_TIME (-1)
+/* Only a damaged file goes beyond this, and sums of two must not overflow. */
+#define LATEST_NS (UINT64_C(1) << 61)
 
 typedef struct {
 	int64_t time_ns;
@@ -33,7 +36,7 @@ static GArray *list_rows(const Profile *profile, const uint32_t *stack_nodes)
 		g_array_index(rows, Row, i) = (Row){
 			.time_ns = context->unsampled ?
 					   NO_TIME :
-					   (int64_t)sample->time_ns,
+					   (int64_t)MIN(sample_time(profile, sample, OWN_RUN_START), LATEST_NS),
 			.weight = sample->weight,
 			.thread = context->thread,
 			.node = stack_nodes[sample->stack],
@@ -101,14 +104,17 @@ static void put_thread(Data *data, const Profile *profile, const Row *rows,
 				      g_strdup_printf("rank %" G_GINT64_FORMAT,
 						      process->rank) :
 				      g_strdup_printf("%.0u", thread->tid);
-	uint64_t weight = 0;
+	uint64_t weight = 0, running = 0;
 
-	for (uint32_t i = first; i < end; i++)
+	for (uint32_t i = first; i < end; i++) {
 		weight += rows[i].weight;
+		running += rows[i].waiting ? 0 : rows[i].weight;
+	}
 	data_open(data, NULL, '{');
 	data_text(data, "name", thread->name);
 	data_text(data, "id", id);
 	data_number(data, "weight", (int64_t)weight);
+	data_number(data, "running", (int64_t)running);
 	data_number(data, "first", first);
 	data_number(data, "end", end);
 	data_close(data, '}');
@@ -117,7 +123,11 @@ static void put_thread(Data *data, const Profile *profile, const Row *rows,
 void put_timeline(Data *data, const Profile *profile,
 		  const uint32_t *stack_nodes)
 {
-	Span span = profile_span(profile);
+	Span span = profile_span(profile, OWN_RUN_START);
+
+	span.start_ns = MIN(span.start_ns, LATEST_NS);
+	span.end_ns = MIN(span.end_ns, LATEST_NS);
+
 	g_autoptr(GArray) list = list_rows(profile, stack_nodes);
 	int64_t slice_ns = fit_budget(list, span);
 	const Row *rows = (const Row *)list->data;

@@ -41,6 +41,13 @@ START_TEST(the_page_counts_bytes)
 }
 END_TEST
 
+START_TEST(the_page_splits_running_from_waiting)
+{
+	case_record(&(Case){ .labels = "{clock=wall kind=blocked} " });
+	run_scenario("waiting", "case.samples");
+}
+END_TEST
+
 START_TEST(the_page_of_an_empty_profile_works)
 {
 	case_record(&cases[0]);
@@ -82,6 +89,7 @@ void suite_add_tests(TCase *tests)
 			    G_N_ELEMENTS(scenarios));
 	tcase_add_test(tests, the_page_shows_source);
 	tcase_add_test(tests, the_page_counts_bytes);
+	tcase_add_test(tests, the_page_splits_running_from_waiting);
 	tcase_add_test(tests, the_page_of_an_empty_profile_works);
 	tcase_add_test(tests, names_stay_text_in_the_page);
 	tcase_add_test(tests, a_comparison_is_red_and_blue);

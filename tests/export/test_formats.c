@@ -288,6 +288,22 @@ START_TEST(html_merges_a_flood_of_samples_and_loses_none)
 }
 END_TEST
 
+START_TEST(html_times_each_run_from_its_own_start)
+{
+	g_autoptr(SamplesFile) file = samples_file_create();
+
+	for (uint64_t run = 1; run <= 2; run++) {
+		samples_file_process(file, run, (ProcessRecord){ .run = run, .run_start_ns = run * RUN_START_NS });
+		samples_file_sample(file, (SampleRecord){ .weight = MS });
+	}
+	samples_file_save(file, "a.samples");
+
+	g_autoptr(json_t) data = page_data("a.samples");
+
+	ck_assert_int_eq(json_integer_value(member(data, "end")), 2 * MS);
+}
+END_TEST
+
 void suite_add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, pprof_samples_add_up_to_the_total, 0,
@@ -308,4 +324,5 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, a_long_wait_becomes_many_firefox_samples);
 	tcase_add_test(tests, html_holds_only_the_source_near_sampled_lines);
 	tcase_add_test(tests, html_merges_a_flood_of_samples_and_loses_none);
+	tcase_add_test(tests, html_times_each_run_from_its_own_start);
 }

@@ -50,7 +50,7 @@ function numberColumn(title, value, format) {
 
 // Counts cover the whole run, so they are withheld while a part is selected.
 export function countsApply() {
-  return !state.range && !profile.threads[state.thread];
+  return state.activity === "any" && !state.range && !profile.threads[state.thread];
 }
 
 function callsColumn() {

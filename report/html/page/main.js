@@ -1,6 +1,6 @@
 // Starts the views. Those that derive state come before those that show it.
 
-import { NONE, profile, samples } from "./profile.js";
+import { NONE, anyWaiting, profile, samples } from "./profile.js";
 import { state, update, watch } from "./state.js";
 import { byId } from "./dom.js";
 import { weigh } from "./measure.js";
@@ -12,8 +12,16 @@ import { drawSource } from "./source.js";
 import { startSearch } from "./search.js";
 import { startToolbar } from "./toolbar.js";
 
+let column = samples.weight;
+
+function chooseSamples() {
+  const waiting = Number(state.activity === "waiting");
+  column = state.activity === "any" ? samples.weight :
+    samples.weight.map((weight, sample) => (samples.waiting[sample] === waiting ? weight : 0));
+}
+
 function reweigh() {
-  update({ weights: weigh(samples.weight, state.thread, state.range, state.weights) });
+  update({ weights: weigh(column, state.thread, state.range, state.weights) });
 }
 
 function drawDetail() {
@@ -27,8 +35,10 @@ function drawDetail() {
 // Two builds share neither their timelines nor their line numbers.
 byId("timeline").hidden = byId("detail-tabs").hidden = Boolean(profile.diff);
 byId("sides").hidden = !profile.diff;
+byId("activity").hidden = !anyWaiting;
 
-watch(["thread", "range"], reweigh);
+watch(["activity"], chooseSamples);
+watch(["activity", "thread", "range"], reweigh);
 startSearch();
 startTable();
 startToolbar();

@@ -51,3 +51,4 @@ function placeSamples({ timeSteps = [], weight, resolution }) {
 }
 
 export const samples = { ...profile.samples, ...placeSamples(profile.samples) };
+export const anyWaiting = Boolean(samples.waiting?.includes(1));

@@ -8,6 +8,7 @@ export const state = {
   size: 0,
   thread: NONE,
   range: null,
+  activity: "any",
   inverted: false,
   side: "after",
   // The functions from the flame graph's root to the frame zoomed to.

@@ -1,7 +1,7 @@
 // A lane for each thread, which shows when it ran, and when it ran the selected
 // function. Dragging selects a time range, and a lane's label its thread.
 
-import { NONE, profile, samples } from "./profile.js";
+import { NONE, anyWaiting, profile, samples } from "./profile.js";
 import { state, update, watch } from "./state.js";
 import { VirtualList, byId, clamp, element, freshContext, onKeys, span, themeValue } from "./dom.js";
 import { formatAmount, formatMoment } from "./format.js";
@@ -19,12 +19,11 @@ const duration = Math.max(1, profile.end - profile.start);
 
 // The thread of each lane, busiest first, under one lane for them all.
 const laneThreads = [...profile.threads.keys()]
-  .sort((a, b) => profile.threads[b].weight - profile.threads[a].weight);
+  .sort((a, b) => profile.threads[b].running - profile.threads[a].running);
 if (laneThreads.length !== 1) laneThreads.unshift(NONE);
 
 const allWeight = profile.threads.reduce((sum, { weight }) => sum + weight, 0);
 const plots = new Map();
-const anyWaiting = samples.waiting?.includes(1);
 let markedNodes = null;
 let laneWidth = 0;
 

@@ -37,7 +37,7 @@ function drawFilters() {
     zoom.length > 0 ? chip("Zoomed", { zoom: [] }) : "");
 }
 
-// Two buttons that set a key. Returns a function that switches between them.
+// Buttons that set a key. Returns a function that switches between two.
 function offerChoice(key, choices, alsoSet = () => ({})) {
   const choose = (value) => {
     if (value !== state[key]) update({ [key]: value, ...alsoSet() });
@@ -93,6 +93,7 @@ export function startToolbar() {
   });
 
   offerChoice("side", { before: "before", after: "after" });
+  offerChoice("activity", { "any-time": "any", running: "running", waiting: "waiting" });
   const invert = offerChoice("inverted", { "top-down": false, inverted: true }, () => ({ zoom: [] }));
   const switchDetail = offerChoice("detail", { "show-neighbours": "neighbours", "show-source": "source" });
   byId("show-help").onclick = () => byId("help").showModal();

@@ -200,3 +200,10 @@ export async function agreement(reader, page) {
       isNear(self, row.self_seconds) && isNear(total, row.total_seconds)), name);
   }
 }
+
+export async function waiting(reader) {
+  await reader.click("#waiting");
+  assert.deepEqual(await reader.names(), ["rest", "main"]);
+  await reader.click("#running");
+  assert.match(await reader.hover(0, 0.5), /^all Total 98.0 ms/);
+}
