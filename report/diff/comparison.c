@@ -79,8 +79,7 @@ static GArray *sum_stacks_by_run(const Side *side)
 	g_auto(PairIndex) index = { 0 };
 	GArray *sums = array_of(RunStack);
 
-	array_each(const Sample, sample, profile->samples)
-	{
+	array_each(const Sample, sample, profile->samples) {
 		uint32_t thread =
 			profile_context(profile, sample->context)->thread;
 		uint32_t run =
@@ -119,8 +118,7 @@ static void measure_spreads(Side *side)
 	g_autoptr(GArray) sums = sum_stacks_by_run(side);
 	uint32_t visit = 0;
 
-	array_each(const RunStack, sum, sums)
-	{
+	array_each(const RunStack, sum, sums) {
 		spread_add(&side->spreads[side->match_count][TOTAL], sum,
 			   ++visit);
 		spread_add(&side->spreads[match_of(side, sum->stack)][SELF],
@@ -149,8 +147,7 @@ static void side_init(Side *side, const Comparison *comparison, enum side which)
 	for (uint32_t id = 1; id < profile->stacks->len; id++)
 		keys[id] = match_of(side, id);
 	side->tallies = tally_by_key(profile, keys, count);
-	array_each(const CallCount, call, profile->calls)
-	{
+	array_each(const CallCount, call, profile->calls) {
 		uint32_t callee =
 			profile_frame(profile, call->callee)->function;
 

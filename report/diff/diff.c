@@ -201,7 +201,8 @@ Table *diff_table(const Report *report, GError **error)
 			array_add(order, &id);
 	}
 	g_array_sort_with_data(order, compare_functions, comparison->functions);
-	array_each(const uint32_t, id, order) add_row(table, comparison, *id);
+	array_each(const uint32_t, id, order)
+		add_row(table, comparison, *id);
 
 	table->default_limit = DEFAULT_ROWS;
 	table->footer = write_footer(table, comparison);

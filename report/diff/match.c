@@ -129,8 +129,7 @@ static void find_shared_names(const GArray *candidates, uint32_t name_count,
 {
 	g_autofree const char **files = g_new0(const char *, name_count + 1);
 
-	array_each(const Candidate, candidate, candidates)
-	{
+	array_each(const Candidate, candidate, candidates) {
 		if (files[candidate->name] &&
 		    files[candidate->name] != candidate->file)
 			shared[candidate->name] = true;
@@ -143,8 +142,7 @@ static void find_candidates(Modules *modules, PairIndex *names,
 			    GArray *candidates[SIDE_COUNT])
 {
 	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
-		array_each(const Module, module, sides[side]->modules)
-		{
+		array_each(const Module, module, sides[side]->modules) {
 			mark_side(modules, stem_of(modules, module), side);
 			mark_side(modules, build_of(modules, module), side);
 		}

@@ -47,9 +47,9 @@ static uint32_t *choose_files(const Profile *profile)
 	for (uint32_t id = 0; id < count; id++)
 		files[id] = profile_function(profile, id)->file;
 	files[count] = NO_ID;
-	array_each(const Frame, frame,
-		   profile->frames) if (files[frame->function] == NO_ID)
-		files[frame->function] = frame->file;
+	array_each(const Frame, frame, profile->frames)
+		if (files[frame->function] == NO_ID)
+			files[frame->function] = frame->file;
 	return files;
 }
 
@@ -183,8 +183,7 @@ static void put_entries(Callgrind *callgrind)
 
 	/* The root's entries come last, when `called` is complete. */
 	g_array_sort(callgrind->entries, compare_entries);
-	array_each(const Entry, entry, callgrind->entries)
-	{
+	array_each(const Entry, entry, callgrind->entries) {
 		if (entry->function == callgrind->root &&
 		    !called[entry->callee])
 			continue;

@@ -62,8 +62,8 @@ static double choose_interval(const Profile *profile, const Summary *summary)
 	double total = 0;
 
 	/* The summary's total can wrap, for a damaged file. */
-	array_each(const Sample, sample, profile->samples) total +=
-		(double)sample->weight;
+	array_each(const Sample, sample, profile->samples)
+		total += (double)sample->weight;
 
 	double samples = (double)summary->total.samples;
 	double finest = total / MAX(SAMPLE_BUDGET, 2 * samples);
@@ -102,13 +102,16 @@ static uint32_t label_of(const Profile *profile, const Context *context)
 }
 
 /* Adds the sample's stack, after those of its callers that are new. */
-static uint32_t add_sample_stack(Tables *tables, const Profile *profile, const Sample *sample)
+static uint32_t add_sample_stack(Tables *tables, const Profile *profile,
+				 const Sample *sample)
 {
-	uint32_t label = label_of(profile, profile_context(profile, sample->context));
+	uint32_t label =
+		label_of(profile, profile_context(profile, sample->context));
 	GArray *missing = tables->missing;
 	uint32_t known = PAIR_ABSENT;
 
-	for (uint32_t stack = sample->stack; stack != EMPTY_PATH; stack = profile_stack(profile, stack)->parent) {
+	for (uint32_t stack = sample->stack; stack != EMPTY_PATH;
+	     stack = profile_stack(profile, stack)->parent) {
 		known = pair_index_find(&tables->stacks, stack, label);
 		if (known != PAIR_ABSENT)
 			break;
@@ -117,7 +120,10 @@ static uint32_t add_sample_stack(Tables *tables, const Profile *profile, const S
 	for (uint32_t i = missing->len; i-- > 0;) {
 		uint32_t stack = g_array_index(missing, uint32_t, i);
 		const Frame *frame = profile_leaf(profile, stack);
-		Stack row = { known, pair_index_add(&tables->frames, pair_join(frame->function, frame->line), label) };
+		Stack row = { known, pair_index_add(&tables->frames,
+						    pair_join(frame->function,
+							      frame->line),
+						    label) };
 
 		array_add(tables->rows, &row);
 		known = pair_index_add(&tables->stacks, stack, label);

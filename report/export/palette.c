@@ -25,8 +25,7 @@ Palette palette_create(const Profile *profile)
 			array_add(order, &id);
 	}
 	g_array_sort_with_data(order, compare_modules, tallies);
-	array_each(const uint32_t, id, order)
-	{
+	array_each(const uint32_t, id, order) {
 		char *name = (char *)profile_module(profile, *id)->name;
 
 		if (!g_hash_table_contains(ranks, name)) {

@@ -223,8 +223,7 @@ static void add_samples(Pprof *pprof, const Step *steps, bool *used)
 	g_autoptr(GString) message = g_string_new(NULL);
 	g_autoptr(GString) list = g_string_new(NULL);
 
-	array_each(const Sample, sample, profile->samples)
-	{
+	array_each(const Sample, sample, profile->samples) {
 		uint32_t id =
 			pair_index_add(&keys, sample->context, sample->stack);
 
@@ -342,7 +341,8 @@ static uint32_t busiest_program(const Profile *profile)
 	uint64_t most = 0;
 
 	for (uint32_t id = 0; id < profile->modules->len; id++) {
-		if (profile_module(profile, id)->flags & MODULE_PROGRAM && tallies[id].total.weight > most) {
+		if (profile_module(profile, id)->flags & MODULE_PROGRAM &&
+		    tallies[id].total.weight > most) {
 			busiest = id;
 			most = tallies[id].total.weight;
 		}

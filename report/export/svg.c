@@ -193,9 +193,9 @@ static unsigned int count_rows(const Graph *graph)
 {
 	unsigned int rows = 0;
 
-	array_each(const CallNode, node,
-		   graph->tree) if (is_visible(graph, node)) rows =
-		MAX(rows, node->depth + 1);
+	array_each(const CallNode, node, graph->tree)
+		if (is_visible(graph, node))
+			rows = MAX(rows, node->depth + 1);
 	return rows;
 }
 

@@ -2,19 +2,24 @@
 
 #include "report/base/array.h"
 
-static uint64_t since_origin(const Profile *profile, const Process *process, uint64_t time_ns, enum origin origin)
+static uint64_t since_origin(const Profile *profile, const Process *process,
+			     uint64_t time_ns, enum origin origin)
 {
-	uint64_t run_start = profile_run(profile, process->run)->start_ns - profile->start_ns;
+	uint64_t run_start = profile_run(profile, process->run)->start_ns -
+			     profile->start_ns;
 
-	return origin == OWN_RUN_START ? time_ns - MIN(run_start, time_ns) : time_ns;
+	return origin == OWN_RUN_START ? time_ns - MIN(run_start, time_ns) :
+					 time_ns;
 }
 
-uint64_t sample_time(const Profile *profile, const Sample *sample, enum origin origin)
+uint64_t sample_time(const Profile *profile, const Sample *sample,
+		     enum origin origin)
 {
 	uint32_t thread = profile_context(profile, sample->context)->thread;
 	uint32_t process = profile_thread(profile, thread)->process;
 
-	return since_origin(profile, profile_process(profile, process), sample->time_ns, origin);
+	return since_origin(profile, profile_process(profile, process),
+			    sample->time_ns, origin);
 }
 
 static void span_include(Span *span, uint64_t time_ns)
@@ -30,12 +35,15 @@ Span profile_span(const Profile *profile, enum origin origin)
 	array_each(const Process, process, profile->processes) {
 		if (!process->pid)
 			continue;
-		span_include(&span, since_origin(profile, process, process->start_ns, origin));
-		span_include(&span, since_origin(profile, process, process->end_ns, origin));
+		span_include(&span, since_origin(profile, process,
+						 process->start_ns, origin));
+		span_include(&span, since_origin(profile, process,
+						 process->end_ns, origin));
 	}
 	array_each(const Sample, sample, profile->samples)
 		if (!profile_context(profile, sample->context)->unsampled)
-			span_include(&span, sample_time(profile, sample, origin));
+			span_include(&span,
+				     sample_time(profile, sample, origin));
 	span.start_ns = MIN(span.start_ns, span.end_ns);
 	return span;
 }

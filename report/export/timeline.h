@@ -16,7 +16,8 @@ enum origin { FIRST_RUN_START, OWN_RUN_START };
  * long after its run did. */
 Span profile_span(const Profile *profile, enum origin origin);
 
-uint64_t sample_time(const Profile *profile, const Sample *sample, enum origin origin);
+uint64_t sample_time(const Profile *profile, const Sample *sample,
+		     enum origin origin);
 
 /* Thread T's samples are order[first[T]] up to order[first[T + 1]]. */
 typedef struct {

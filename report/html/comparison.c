@@ -106,7 +106,7 @@ static void put_weights(Data *data, const Comparison *comparison,
 
 		array_each(const Sample, sample, sources[side].profile->samples)
 			sums[sources[side].stack_nodes[sample->stack]] +=
-			(double)sample->weight / comparison->runs[side];
+				(double)sample->weight / comparison->runs[side];
 		data_list(data, keys[side], i, leaves.count,
 			  data_number(data, NULL,
 				      llround(sums[leaves.pairs[i].first])));

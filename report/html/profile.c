@@ -55,8 +55,8 @@ static uint32_t *put_used_functions(Data *data, const Report *report,
 	g_autoptr(GArray) functions = array_of(PageFunction);
 	uint32_t *numbers = g_new0(uint32_t, profile->functions->len + 1);
 
-	array_each(const Arc, arc, arcs) numbers[arc->caller] =
-		numbers[arc->callee] = true;
+	array_each(const Arc, arc, arcs)
+		numbers[arc->caller] = numbers[arc->callee] = true;
 	for (uint32_t id = 0; id < profile->functions->len; id++) {
 		const Function *function = profile_function(profile, id);
 		PageFunction row = { function, NO_ID, tallies[id].calls };
@@ -80,8 +80,7 @@ static void put_counted_arcs(Data *data, const GArray *arcs,
 			     const uint32_t *functions)
 {
 	data_open(data, "arcs", '[');
-	array_each(const Arc, arc, arcs)
-	{
+	array_each(const Arc, arc, arcs) {
 		if (!arc->calls)
 			continue;
 		data_open(data, NULL, '{');

@@ -94,17 +94,16 @@ void put_sources(Data *data, const Report *report, const PairIndex *files)
 	g_autofree FileLines *lines =
 		g_new0(FileLines, profile->files->len + 1);
 
-	array_each(const LineTally, tally, tallies)
-	{
+	array_each(const LineTally, tally, tallies) {
 		if (tally->file == NO_ID)
 			continue;
 		if (!lines[tally->file].first)
 			lines[tally->file].first = tally;
 		lines[tally->file].end = tally + 1;
 	}
-	array_each(const Frame, frame,
-		   profile->frames) if (frame->file != NO_ID) lines[frame->file]
-		.built = frame->source;
+	array_each(const Frame, frame, profile->frames)
+		if (frame->file != NO_ID)
+			lines[frame->file].built = frame->source;
 
 	data_number(data, "context", CONTEXT_LINES);
 	data_open(data, "files", '[');

@@ -36,7 +36,10 @@ static GArray *list_rows(const Profile *profile, const uint32_t *stack_nodes)
 		g_array_index(rows, Row, i) = (Row){
 			.time_ns = context->unsampled ?
 					   NO_TIME :
-					   (int64_t)MIN(sample_time(profile, sample, OWN_RUN_START), LATEST_NS),
+					   (int64_t)MIN(
+						   sample_time(profile, sample,
+							       OWN_RUN_START),
+						   LATEST_NS),
 			.weight = sample->weight,
 			.thread = context->thread,
 			.node = stack_nodes[sample->stack],
@@ -56,8 +59,7 @@ static void merge_rows(GArray *rows, uint32_t node_count, Span span,
 	int64_t start = (int64_t)span.start_ns;
 	uint32_t count = 0;
 
-	array_each(Row, row, rows)
-	{
+	array_each(Row, row, rows) {
 		uint32_t *known = &latest[2 * (size_t)row->node + row->waiting];
 		Row *same = *known ? &kept[*known - 1] : NULL;
 
@@ -85,8 +87,8 @@ static int64_t fit_budget(GArray *rows, Span span)
 	int64_t slice_ns = 0;
 	uint32_t node_count = 0;
 
-	array_each(const Row, row, rows) node_count =
-		MAX(node_count, row->node + 1);
+	array_each(const Row, row, rows)
+		node_count = MAX(node_count, row->node + 1);
 	for (int slices = FINEST_SLICES;
 	     slices >= COARSEST_SLICES && rows->len > ROW_BUDGET; slices /= 4) {
 		slice_ns = finest * (FINEST_SLICES / slices);

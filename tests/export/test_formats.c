@@ -293,7 +293,10 @@ START_TEST(html_times_each_run_from_its_own_start)
 	g_autoptr(SamplesFile) file = samples_file_create();
 
 	for (uint64_t run = 1; run <= 2; run++) {
-		samples_file_process(file, run, (ProcessRecord){ .run = run, .run_start_ns = run * RUN_START_NS });
+		samples_file_process(
+			file, run,
+			(ProcessRecord){ .run = run,
+					 .run_start_ns = run * RUN_START_NS });
 		samples_file_sample(file, (SampleRecord){ .weight = MS });
 	}
 	samples_file_save(file, "a.samples");
