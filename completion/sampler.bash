@@ -3,20 +3,24 @@
 # bash-completion package, and learns options and their values from --help.
 
 # Prints a line for each option in $help: its name, as "--name=" if it needs a
-# value, and then what --help calls that value.
+# value, and then that value's name in --help, or its choices as "a|b".
 _sampler_options() {
-	local line value
-	local pattern='^ +(-[[:alnum:]], +)?(--[[:alnum:]-]+)(\[?=[^] ]+)?'
+	local line short long value
+	local option='^ +(-[[:alnum:]])?,? *(--[[:alnum:]-]+)(\[?=[^] ]+)?'
+	local choices=' ([a-z]+(, [a-z]+)* or [a-z]+)$'
 
 	while IFS= read -r line; do
-		[[ $line =~ $pattern ]] || continue
-		value=${BASH_REMATCH[3]#*=}
-		if [[ ${BASH_REMATCH[3]} == =* ]]; then
-			echo "${BASH_REMATCH[2]}= $value"
-			[[ ${BASH_REMATCH[1]} ]] && echo "${BASH_REMATCH[1]%%,*}= $value"
-		else
-			echo "${BASH_REMATCH[2]} $value"
+		[[ $line =~ $option ]] || continue
+		short=${BASH_REMATCH[1]} long=${BASH_REMATCH[2]} value=${BASH_REMATCH[3]}
+		if [[ $value == =* ]]; then
+			long+== short+=${short:+=}
 		fi
+		if [[ $value != *'|'* && ${line/ (the default)/} =~ $choices ]]; then
+			value=${BASH_REMATCH[1]//, /|}
+			value=${value/ or /|}
+		fi
+		echo "$long ${value#*=}"
+		[[ $short ]] && echo "$short ${value#*=}"
 	done <<<"$help"
 }
 

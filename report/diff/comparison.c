@@ -168,6 +168,11 @@ static void side_deinit(Side *side)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Side, side_deinit)
 
+static double longest_period(const Profile *profile)
+{
+	return (double)MAX(profile->period_ns, profile->tick_ns);
+}
+
 static double sampling_variance(const Side *side, const Cost *cost)
 {
 	const Profile *profile = side->profile;
@@ -179,13 +184,23 @@ static double sampling_variance(const Side *side, const Cost *cost)
 	 * [unsampled] has no samples, and comes and goes by periods too. */
 	double weight = (double)cost->weight;
 	double by_period =
-		weight * (double)MAX(profile->period_ns, profile->tick_ns);
+		weight * longest_period(profile);
 	double variance =
 		cost->samples ? MIN(cost->squares, by_period) : by_period;
 
 	/* The clock fixes the sum of all samples, so only the share is in doubt. */
 	return variance * (1 - weight / (double)(side->whole.weight +
 						 profile->filtered_weight));
+}
+
+static double grain_of(const Side *side)
+{
+	const Cost *whole = &side->whole;
+	double grain = whole->squares / fmax(1, (double)whole->weight);
+
+	if (side->profile->metric == METRIC_TIME)
+		grain = fmin(grain, longest_period(side->profile));
+	return grain / side->runs;
 }
 
 static Estimate estimate(const Side *side, uint32_t id, enum part part)
@@ -246,6 +261,7 @@ Comparison *comparison_create(const Report *report, GError **error)
 	side_init(&after, comparison, AFTER);
 	comparison->runs[BEFORE] = before.runs;
 	comparison->runs[AFTER] = after.runs;
+	comparison->grain = MAX(grain_of(&before), grain_of(&after));
 	comparison->total = compare(&before, &after, after.match_count, TOTAL);
 
 	comparison->functions = g_new(FunctionChange, after.match_count + 1);

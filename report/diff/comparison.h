@@ -25,6 +25,9 @@ typedef struct {
 	const Profile *sides[SIDE_COUNT];
 	/* The ranks of one parallel job make one run. */
 	uint32_t runs[SIDE_COUNT];
+	/* Times a weight, about its sampling variance. For shading stacks, which
+	 * are too many to be given a Change each. */
+	double grain;
 	Change total;
 	Matching matching;
 	/* One for each match. */

@@ -60,23 +60,20 @@ static bool trips_gate(const Change *total, double percent)
 	       change_exceeds_noise(total);
 }
 
+char *diff_describe_growth(const Change *total)
+{
+	if (total->before == 0)
+		return g_strdup(total->after > 0 ? "all new" : "no change");
+	return g_strdup_printf("%+.1f%%, %s the noise of %.1f%%", 100 * change_size(total) / total->before, change_exceeds_noise(total) ? "beyond" : "within", 100 * total->noise / total->before);
+}
+
 char *diff_describe(const Comparison *comparison)
 {
 	const Change *total = &comparison->total;
 	bool bytes = is_bytes(comparison);
-	GString *text = g_string_new(NULL);
+	g_autofree char *growth = diff_describe_growth(total);
 
-	g_string_printf(text, "The total went from %s to %s",
-			phrase_amount(total->before, bytes).text,
-			phrase_amount(total->after, bytes).text);
-	if (total->before > 0)
-		g_string_append_printf(
-			text, " (%+.1f%%), %s the noise of %.1f%%",
-			100 * change_size(total) / total->before,
-			change_exceeds_noise(total) ? "beyond" : "within",
-			100 * total->noise / total->before);
-	g_string_append_c(text, '.');
-	return g_string_free(text, FALSE);
+	return g_strdup_printf("The total went from %s to %s: %s.", phrase_amount(total->before, bytes).text, phrase_amount(total->after, bytes).text, growth);
 }
 
 /* `cells` starts at BASE_SELF or at BASE_TOTAL. */

@@ -12,7 +12,9 @@ Table *diff_table(const Report *report, GError **error);
  * otherwise to a sentence that the caller frees. */
 bool diff_gate(const Report *report, char **verdict, GError **error);
 
-/* The change in the total, as one sentence. The caller frees it. */
+/* The change in the total, as one sentence, and as its last part: "+3.0%, within
+ * the noise of 10.0%". The caller frees them. */
 char *diff_describe(const Comparison *comparison);
+char *diff_describe_growth(const Change *total);
 
 #endif

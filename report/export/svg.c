@@ -41,6 +41,7 @@ typedef struct {
 	Change *changes;
 	/* Pixels for a unit of weight. */
 	double scale;
+	double grain;
 } Graph;
 
 static void put_text(FILE *out, const char *text, unsigned int letters)
@@ -75,11 +76,11 @@ static void put_color(FILE *out, Color color)
 }
 
 /* The colours are those of the HTML report's light theme. */
-static Color change_color(const Change *change, double whole)
+static Color change_color(const Change *change, double grain)
 {
 	double size = fabs(change_size(change));
-	double strength = fmin(fmin(1, 50 * size / whole),
-			       2 * size / fmax(change->before, change->after));
+	double noise = 3 * sqrt(grain * (change->before + change->after));
+	double strength = fmin(1, 2 * size / fmax(change->before, change->after)) * pow(fmin(1, size / noise), 3);
 
 	if (size == 0 || strength < 0.05)
 		return neutral;
@@ -93,7 +94,7 @@ static Color node_color(const Graph *graph, uint32_t id)
 
 	if (graph->changes)
 		return change_color(&graph->changes[id],
-				    graph->changes[0].after);
+				    graph->grain);
 	if (function == NO_ID)
 		return neutral;
 
@@ -321,8 +322,7 @@ bool svg_write(const Report *report, FILE *out, GError **error)
 		tree,
 		palette,
 		NULL,
-		GRAPH_WIDTH / fmax(1, (double)report->summary->total.weight)
-	};
+		GRAPH_WIDTH / fmax(1, (double)report->summary->total.weight), comparison ? comparison->grain : 0 };
 	g_autofree Change *changes =
 		comparison ? compare_nodes(&graph, comparison) : NULL;
 

@@ -7,26 +7,27 @@
 #include "report/export/stack_tree.h"
 #include "report/html/parts.h"
 
-static void put_summary(Data *data, const Report *report,
-			const Comparison *comparison)
+static void put_side(Data *data, const char *term, double weight, bool bytes, uint32_t runs)
 {
-	static const char *const terms[] = {
-		[BEFORE] = "Runs before", [AFTER] = "Runs after"
-	};
-	g_autofree char *verdict = diff_describe(comparison);
+	g_autofree char *text = g_strdup_printf(runs > 1 ? "%s (mean of %u)" : "%s", phrase_amount(weight, bytes).text, runs);
+
+	put_fact(data, term, text);
+}
+
+static void put_summary(Data *data, const Report *report, const Comparison *comparison)
+{
+	const Change *total = &comparison->total;
+	bool bytes = report->profile->metric == METRIC_BYTES;
+	g_autofree char *before = g_strconcat(measure_name(report->profile), " before", NULL);
+	g_autofree char *growth = diff_describe_growth(total);
 	const GPtrArray *health = report->summary->health;
 
 	data_open(data, "facts", '[');
-	put_fact(data, measure_name(report->profile), verdict);
-	for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
-		g_autofree char *runs =
-			g_strdup_printf("%u", comparison->runs[side]);
-
-		put_fact(data, terms[side], runs);
-	}
+	put_side(data, before, total->before, bytes, comparison->runs[BEFORE]);
+	put_side(data, "After", total->after, bytes, comparison->runs[AFTER]);
+	put_fact(data, "Change", growth);
 	data_close(data, ']');
-	data_list(data, "health", i, health->len,
-		  data_text(data, NULL, health->pdata[i]));
+	data_list(data, "health", i, health->len, data_text(data, NULL, health->pdata[i]));
 }
 
 static void put_matches(Data *data, const Report *report,
@@ -75,6 +76,7 @@ static void put_changes(Data *data, const Comparison *comparison)
 	uint32_t count = comparison->matching.matches->len;
 
 	data_open(data, "diff", '{');
+	data_number(data, "grain", llround(comparison->grain));
 	data_list(data, "selfNoise", id, count,
 		  data_number(data, NULL, llround(functions[id].self.noise)));
 	data_list(data, "totalNoise", id, count,

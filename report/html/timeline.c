@@ -127,8 +127,10 @@ void put_timeline(Data *data, const Profile *profile,
 {
 	Span span = profile_span(profile, OWN_RUN_START);
 
-	span.start_ns = MIN(span.start_ns, LATEST_NS);
 	span.end_ns = MIN(span.end_ns, LATEST_NS);
+	/* The axis starts at 0, unless this is a later part of a run. */
+	if (span.start_ns < span.end_ns / 10 || span.start_ns > span.end_ns)
+		span.start_ns = 0;
 
 	g_autoptr(GArray) list = list_rows(profile, stack_nodes);
 	int64_t slice_ns = fit_budget(list, span);

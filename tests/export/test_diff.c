@@ -262,7 +262,7 @@ START_TEST(every_format_shows_the_change)
 	assert_contains(text, "0.500 1.100 +0.600 * 1.100 +0.600 * grew app\n");
 	assert_contains(
 		text,
-		"from 1.00 s to 1.30 s (+30.0%), beyond the noise of 10.0%.");
+		"from 1.00 s to 1.30 s: +30.0%, beyond the noise of 10.0%.");
 	assert_contains(csv, "\n0.5,0.2,-0.3,");
 	ck_assert(g_regex_match_simple(
 		"<title>grew \\(500.0 ms before, 1.10 s after\\).*fill=\"#f.[56].[56].",

@@ -14,18 +14,18 @@ function themed(hue, light, dark) {
 }
 
 export function neutralColor() {
-  return themed(220, [14, 90], [11, 23]);
+  return themed(220, [14, 90], [10, 58]);
 }
 
 export function matchColor() {
-  return themed(MATCH_HUE, [80, 78], [50, 42]);
+  return themed(MATCH_HUE, [80, 78], [75, 72]);
 }
 
 // `shade`, from -1 to 1, tells neighbours in one module apart.
 export function moduleColor(module, shade = 0) {
   const hue = profile.hues[module];
   if (hue === undefined) return neutralColor();
-  return themed(hue + 5 * shade, [76, 76 + 4 * shade], [44, 33 + 3 * shade]);
+  return themed(hue + 5 * shade, [76, 76 + 4 * shade], [56, 62 + 3 * shade]);
 }
 
 export function functionColor(id) {
@@ -38,7 +38,7 @@ export function changeColor(strength) {
   const size = Math.abs(strength);
   if (size < 0.05) return neutralColor();
   return themed(strength > 0 ? WORSE_HUE : BETTER_HUE,
-    [45 + 45 * size, 91 - 25 * size], [15 + 50 * size, 23 + 20 * size]);
+    [45 + 45 * size, 91 - 25 * size], [15 + 65 * size, 58 + 6 * size]);
 }
 
 export function swatch(color) {

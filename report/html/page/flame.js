@@ -10,19 +10,23 @@ import { hideTooltip, showTooltip, sidesOf } from "./tooltip.js";
 
 const BOX_HEIGHT = 18;
 const LABEL_MARGIN = 4;
+const SCOPE = /^(\w+|\(anonymous namespace\))::/;
+// Kept in view above the row where the graph first branches.
+const TRUNK_ROWS = 4;
+const TRUNK_SHARE = 0.9;
 
 const flameWindow = byId("flame");
 const flameCanvas = flameWindow.querySelector("canvas");
 const flame = { root: null, zoomed: null, cursor: null, rows: [], width: 0 };
 
-// A change shows fully when it is half of the box and a fiftieth of what is in
-// view. Without the second, every box of one sample would shout.
+// A change shows fully when it is half of the box, and fades quickly where
+// sampling alone could explain it.
 function changeStrength(box) {
   const [before, after] = sidesOf(box);
-  const change = after - before;
-  const ofBox = Math.abs(change) / Math.max(before, after);
-  const ofView = Math.abs(change) / flame.zoomed.value;
-  return Math.sign(change) * (Math.min(1, 2 * ofBox, 50 * ofView) || 0);
+  const size = Math.abs(after - before);
+  if (size === 0) return 0;
+  const noise = 3 * Math.sqrt(profile.diff.grain * (before + after));
+  return Math.sign(after - before) * Math.min(1, (2 * size) / Math.max(before, after)) * Math.min(1, size / noise) ** 3;
 }
 
 function boxColor(box) {
@@ -31,17 +35,19 @@ function boxColor(box) {
   return profile.diff ? changeColor(changeStrength(box)) : functionColor(box.function);
 }
 
+// Of a name that does not fit, the outer namespaces go first.
 function boxLabel(box, room) {
-  const name = box.parent ? functions.name[box.function] : `all (${formatAmount(box.value)})`;
-  if (name.length <= room) return name;
-  return room < 3 ? "" : `${name.slice(0, room - 1)}…`;
+  if (room < 3) return "";
+  let name = box.parent ? functions.name[box.function] : `all (${formatAmount(box.value)})`;
+  while (name.length > room && SCOPE.test(name)) name = name.replace(SCOPE, "");
+  return name.length <= room ? name : `${name.slice(0, room - 1)}…`;
 }
 
 function drawPlace(context, { box, x, width }, y, pen) {
   const faded = !box || box.depth < flame.zoomed.depth ||
     (state.matches && !state.matches[box.function]);
   const inner = width - Math.min(1, width / 4);
-  context.globalAlpha = faded ? 0.5 : 1;
+  context.globalAlpha = faded ? pen.fading : 1;
   context.fillStyle = boxColor(box);
   context.fillRect(x, y, inner, BOX_HEIGHT - 1);
   if (!box) return;
@@ -49,7 +55,7 @@ function drawPlace(context, { box, x, width }, y, pen) {
   context.globalAlpha = faded ? 0.75 : 1;
   const label = boxLabel(box, Math.floor((width - 2 * LABEL_MARGIN) / pen.letterWidth));
   if (label) {
-    context.fillStyle = pen.text;
+    context.fillStyle = faded ? pen.outline : pen.text;
     context.fillText(label, x + LABEL_MARGIN, y + 12.5, width - 2 * LABEL_MARGIN);
   }
   if (box === flame.cursor || (box.parent && box.function === state.selected)) {
@@ -62,8 +68,15 @@ function drawFlame() {
   const { scrollTop, clientHeight } = flameWindow;
   const context = freshContext(flameCanvas, flame.width, clientHeight);
   context.font = `11px ${themeValue("mono")}`;
-  const pen = { text: themeValue("text"), letterWidth: context.measureText("m").width };
-  context.strokeStyle = pen.text;
+  // This turns ligatures off.
+  context.textRendering = "optimizeSpeed";
+  const pen = {
+    text: themeValue("label"),
+    outline: themeValue("text"),
+    fading: Number(themeValue("fading")),
+    letterWidth: context.measureText("m").width,
+  };
+  context.strokeStyle = pen.outline;
 
   const first = Math.floor(scrollTop / BOX_HEIGHT);
   flame.rows.slice(first, first + clientHeight / BOX_HEIGHT + 2).forEach((row, index) => {
@@ -79,15 +92,24 @@ function growTree() {
   flame.cursor = null;
 }
 
+// A program's first twenty frames are often the same in every sample. If they
+// would fill much of the window, it starts scrolled past them.
+function topRow() {
+  let trunk = flame.zoomed;
+  while (trunk.children[0]?.value > TRUNK_SHARE * flame.zoomed.value) trunk = trunk.children[0];
+  const windowRows = flameWindow.clientHeight / BOX_HEIGHT;
+  if (trunk.depth < windowRows / 2) return 0;
+  return Math.max(0, (flame.zoomed.parent ? flame.zoomed : trunk).depth - TRUNK_ROWS);
+}
+
 function layOutFlame() {
   const zoomed = flame.root.descend(state.zoom);
-  const moved = zoomed.depth !== flame.zoomed?.depth;
+  const moved = zoomed.depth !== flame.zoomed?.depth || zoomed.view.inverted !== flame.zoomed.view.inverted;
   flame.zoomed = zoomed;
   flame.width = flameCanvas.parentElement.clientWidth;
   flame.rows = layOut(zoomed, flame.width);
 
-  // Room below the last row lets any zoomed box scroll to near the top.
-  const top = Math.max(0, zoomed.depth - 3) * BOX_HEIGHT;
+  const top = topRow() * BOX_HEIGHT;
   const height = Math.max(flame.rows.length * BOX_HEIGHT, top + flameWindow.clientHeight);
   flameCanvas.style.height = `${flameWindow.clientHeight}px`;
   flameCanvas.parentElement.style.height = `${height}px`;

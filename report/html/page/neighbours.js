@@ -52,5 +52,4 @@ export function drawNeighbours() {
   neighbourBox.replaceChildren(
     neighbourRows("Callers", "callers", ...sides),
     neighbourRows("Callees", "callees", ...sides));
-  neighbourBox.scrollTop = 0;
 }

@@ -17,8 +17,15 @@ const laneBox = byId("lanes");
 const axis = byId("axis");
 const duration = Math.max(1, profile.end - profile.start);
 
+// Some stand for unsampled time alone.
+function hasTimes(thread) {
+  const { first, end } = profile.threads[thread];
+  return samples.time.subarray(first, end).some((time) => time !== NONE);
+}
+
 // The thread of each lane, busiest first, under one lane for them all.
 const laneThreads = [...profile.threads.keys()]
+  .filter(hasTimes)
   .sort((a, b) => profile.threads[b].running - profile.threads[a].running);
 if (laneThreads.length !== 1) laneThreads.unshift(NONE);
 
@@ -137,7 +144,7 @@ function timeAt({ clientX }) {
 
 // A click that does not move clears the range.
 function dragRange(press) {
-  if (press.button !== 0 || !press.target.matches("canvas")) return;
+  if (press.button !== 0 || !press.target.matches("canvas, #axis, #axis *")) return;
   const follow = (event) => {
     const [from, to] = [timeAt(press), timeAt(event)].sort((a, b) => a - b);
     update({ range: Math.abs(event.clientX - press.clientX) > 2 && from < to ? { from, to } : null });
@@ -187,7 +194,7 @@ export function startTimeline() {
   });
   watch(["size", "selected", "thread", "range", "theme"], () => list.draw(laneThreads.length));
 
-  laneBox.addEventListener("pointerdown", dragRange);
+  byId("timeline").addEventListener("pointerdown", dragRange);
   onKeys(laneBox, {
     ArrowUp: () => stepThread(-1),
     ArrowDown: () => stepThread(1),

@@ -1,6 +1,6 @@
 // Describes the flame graph's box under the pointer or the keyboard's cursor.
 
-import { NONE, fullName, moduleName, profile } from "./profile.js";
+import { NONE, fullName, functions, moduleName, profile } from "./profile.js";
 import { state } from "./state.js";
 import { byId, clamp, definition, element } from "./dom.js";
 import { changeClass, formatAmount, formatChange, formatGrowth, formatShare } from "./format.js";
@@ -35,10 +35,13 @@ function weightLines(box) {
 
 export function showTooltip(box, x, y) {
   const lines = profile.diff ? comparisonLines(box) : weightLines(box);
+  const name = functions.name[box.function] ?? "all";
+  const full = fullName(box.function) ?? name;
   const module = moduleName(box.function);
   if (module) lines.push(definition("Module", module));
   tooltip.replaceChildren(
-    element("h3", {}, box.function === NONE ? "all" : fullName(box.function)),
+    element("h3", {}, name),
+    element("p", { className: "muted" }, name.startsWith(full) ? "" : full),
     element("dl", {}, ...lines.flat()));
   tooltip.hidden = false;
 

@@ -116,7 +116,7 @@ export async function themes(reader, page) {
   const isDark = async () => {
     const background = await page.$eval("body", (body) => getComputedStyle(body).backgroundColor);
     const dark = parseInt(background.slice("rgb(".length)) < 128;
-    assert.equal((await reader.colour(0, 0.5)).red < 128, dark);
+    assert.equal((await reader.colour(0, 0.5)).red < 190, dark);
     return dark;
   };
   assert.equal(await isDark(), false);
