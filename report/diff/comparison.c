@@ -183,8 +183,7 @@ static double sampling_variance(const Side *side, const Cost *cost)
 	/* A long wait is one heavy sample, but is measured to within a period.
 	 * [unsampled] has no samples, and comes and goes by periods too. */
 	double weight = (double)cost->weight;
-	double by_period =
-		weight * longest_period(profile);
+	double by_period = weight * longest_period(profile);
 	double variance =
 		cost->samples ? MIN(cost->squares, by_period) : by_period;
 

@@ -64,7 +64,11 @@ char *diff_describe_growth(const Change *total)
 {
 	if (total->before == 0)
 		return g_strdup(total->after > 0 ? "all new" : "no change");
-	return g_strdup_printf("%+.1f%%, %s the noise of %.1f%%", 100 * change_size(total) / total->before, change_exceeds_noise(total) ? "beyond" : "within", 100 * total->noise / total->before);
+	return g_strdup_printf("%+.1f%%, %s the noise of %.1f%%",
+			       100 * change_size(total) / total->before,
+			       change_exceeds_noise(total) ? "beyond" :
+							     "within",
+			       100 * total->noise / total->before);
 }
 
 char *diff_describe(const Comparison *comparison)
@@ -73,7 +77,9 @@ char *diff_describe(const Comparison *comparison)
 	bool bytes = is_bytes(comparison);
 	g_autofree char *growth = diff_describe_growth(total);
 
-	return g_strdup_printf("The total went from %s to %s: %s.", phrase_amount(total->before, bytes).text, phrase_amount(total->after, bytes).text, growth);
+	return g_strdup_printf("The total went from %s to %s: %s.",
+			       phrase_amount(total->before, bytes).text,
+			       phrase_amount(total->after, bytes).text, growth);
 }
 
 /* `cells` starts at BASE_SELF or at BASE_TOTAL. */

@@ -80,7 +80,9 @@ static Color change_color(const Change *change, double grain)
 {
 	double size = fabs(change_size(change));
 	double noise = 3 * sqrt(grain * (change->before + change->after));
-	double strength = fmin(1, 2 * size / fmax(change->before, change->after)) * pow(fmin(1, size / noise), 3);
+	double strength =
+		fmin(1, 2 * size / fmax(change->before, change->after)) *
+		pow(fmin(1, size / noise), 3);
 
 	if (size == 0 || strength < 0.05)
 		return neutral;
@@ -93,8 +95,7 @@ static Color node_color(const Graph *graph, uint32_t id)
 	uint32_t function = g_array_index(graph->tree, CallNode, id).function;
 
 	if (graph->changes)
-		return change_color(&graph->changes[id],
-				    graph->grain);
+		return change_color(&graph->changes[id], graph->grain);
 	if (function == NO_ID)
 		return neutral;
 
@@ -316,13 +317,14 @@ bool svg_write(const Report *report, FILE *out, GError **error)
 	g_autoptr(GArray) tree =
 		call_tree_create(report->profile, report->options->inverted);
 	g_auto(Palette) palette = palette_create(report->profile);
-	Graph graph = {
-		report,
-		out,
-		tree,
-		palette,
-		NULL,
-		GRAPH_WIDTH / fmax(1, (double)report->summary->total.weight), comparison ? comparison->grain : 0 };
+	Graph graph = { report,
+			out,
+			tree,
+			palette,
+			NULL,
+			GRAPH_WIDTH /
+				fmax(1, (double)report->summary->total.weight),
+			comparison ? comparison->grain : 0 };
 	g_autofree Change *changes =
 		comparison ? compare_nodes(&graph, comparison) : NULL;
 

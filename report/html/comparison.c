@@ -7,18 +7,23 @@
 #include "report/export/stack_tree.h"
 #include "report/html/parts.h"
 
-static void put_side(Data *data, const char *term, double weight, bool bytes, uint32_t runs)
+static void put_side(Data *data, const char *term, double weight, bool bytes,
+		     uint32_t runs)
 {
-	g_autofree char *text = g_strdup_printf(runs > 1 ? "%s (mean of %u)" : "%s", phrase_amount(weight, bytes).text, runs);
+	g_autofree char *text =
+		g_strdup_printf(runs > 1 ? "%s (mean of %u)" : "%s",
+				phrase_amount(weight, bytes).text, runs);
 
 	put_fact(data, term, text);
 }
 
-static void put_summary(Data *data, const Report *report, const Comparison *comparison)
+static void put_summary(Data *data, const Report *report,
+			const Comparison *comparison)
 {
 	const Change *total = &comparison->total;
 	bool bytes = report->profile->metric == METRIC_BYTES;
-	g_autofree char *before = g_strconcat(measure_name(report->profile), " before", NULL);
+	g_autofree char *before =
+		g_strconcat(measure_name(report->profile), " before", NULL);
 	g_autofree char *growth = diff_describe_growth(total);
 	const GPtrArray *health = report->summary->health;
 
@@ -27,7 +32,8 @@ static void put_summary(Data *data, const Report *report, const Comparison *comp
 	put_side(data, "After", total->after, bytes, comparison->runs[AFTER]);
 	put_fact(data, "Change", growth);
 	data_close(data, ']');
-	data_list(data, "health", i, health->len, data_text(data, NULL, health->pdata[i]));
+	data_list(data, "health", i, health->len,
+		  data_text(data, NULL, health->pdata[i]));
 }
 
 static void put_matches(Data *data, const Report *report,

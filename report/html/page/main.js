@@ -50,4 +50,5 @@ reweigh();
 if (profile.diff) update({ baseWeights: weigh(samples.baseWeight) });
 const resized = () => update({ size: state.size + 1 });
 resized();
-new ResizeObserver(resized).observe(byId("flame"));
+const observer = new ResizeObserver(resized);
+for (const id of ["flame", "panes"]) observer.observe(byId(id));
