@@ -3,13 +3,19 @@
 #ifndef REPORT_SYMBOLS_ADDRESSES_H
 #define REPORT_SYMBOLS_ADDRESSES_H
 
-#include <stddef.h>
+#include <glib.h>
 #include <stdint.h>
 
 typedef struct {
 	const uint64_t *at;
 	size_t count;
 } Addresses;
+
+/* `sorted` holds uint64_t. */
+static inline Addresses addresses_in(const GArray *sorted)
+{
+	return (Addresses){ (const uint64_t *)sorted->data, sorted->len };
+}
 
 /* The index of the first that is at least `address`; `count` if none is. */
 static inline size_t addresses_from(Addresses addresses, uint64_t address)

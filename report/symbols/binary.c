@@ -2,68 +2,70 @@
 
 #include <dwarf.h>
 
-#include "report/symbols/dwarf/scopes.h"
+#include "report/symbols/dwarf/units.h"
 #include "report/symbols/naming.h"
 
-/* One unit of debug information, and the wanted addresses that it covers. */
+/* Makes frames of what was read from one unit. */
 typedef struct {
 	Namer *namer;
-	LineTable *lines;
-	int language;
-	Addresses addresses;
-	/* Where the symbol around each address starts; found when first needed. */
-	uint64_t *starts;
+	const Unit *unit;
+	/* The row at which the symbol around each address starts; found when first
+	 * needed. */
 	LineRow *start_rows;
-} Unit;
+} Framer;
 
-static SymbolFrame frame_at_row(Unit *unit, LineRow row)
+static SymbolFrame frame_at_row(Framer *framer, LineRow row)
 {
 	SymbolFrame frame = { 0 };
 
 	if (row.line)
-		frame.source = line_table_source(unit->lines, row.file,
-						 unit->namer->module);
+		frame.source = line_table_source(framer->unit->lines, row.file,
+						 framer->namer->module);
 	frame.line = frame.source ? row.line : 0;
 	return frame;
 }
 
 /* Assembly and OCaml code has lines but no declarations. The line of a
  * function's first instruction stands in for one. */
-static SymbolFrame symbol_start(Unit *unit, size_t index)
+static SymbolFrame symbol_start(Framer *framer, size_t index)
 {
-	size_t count = unit->addresses.count;
+	Addresses addresses = addresses_in(framer->unit->addresses);
 
-	if (!unit->starts) {
-		unit->starts = g_new(uint64_t, count);
-		unit->start_rows = g_new0(LineRow, count);
-		for (size_t i = 0; i < count; i++) {
-			uint64_t address = unit->addresses.at[i];
+	if (!framer->start_rows) {
+		g_autofree uint64_t *starts = g_new(uint64_t, addresses.count);
+
+		for (size_t i = 0; i < addresses.count; i++) {
 			const Symbol *symbol = symbol_table_find(
-				unit->namer->symbols, address);
+				framer->namer->symbols, addresses.at[i]);
 
-			unit->starts[i] = MAX(symbol ? symbol->start : address,
-					      i ? unit->starts[i - 1] : 0);
+			starts[i] =
+				MAX(symbol ? symbol->start : addresses.at[i],
+				    i ? starts[i - 1] : 0);
 		}
-		line_table_find(unit->lines, (Addresses){ unit->starts, count },
-				unit->start_rows);
+		framer->start_rows = g_new0(LineRow, addresses.count);
+		line_table_find(framer->unit->lines,
+				(Addresses){ starts, addresses.count },
+				framer->start_rows);
 	}
-	return frame_at_row(unit, unit->start_rows[index]);
+	return frame_at_row(framer, framer->start_rows[index]);
 }
 
-static const SymbolFunction *real_function(Unit *unit, Scope *scope,
+static const SymbolFunction *real_function(Framer *framer, Scope *scope,
 					   size_t index)
 {
-	uint64_t address = unit->addresses.at[index];
+	uint64_t address = addresses_in(framer->unit->addresses).at[index];
 
 	if (scope && !scope->function)
-		scope->function = name_subprogram(unit->namer, &scope->die,
-						  unit->language, address);
+		scope->function =
+			name_subprogram(framer->namer, &scope->die,
+					framer->unit->language, address);
 	if (scope && scope->function)
 		return scope->function;
 
-	SymbolFrame start = symbol_start(unit, index);
+	SymbolFrame start = symbol_start(framer, index);
 
-	return name_undeclared(unit->namer, address, unit->language, &start);
+	return name_undeclared(framer->namer, address, framer->unit->language,
+			       &start);
 }
 
 /* When gcc splits a function and inlines the ".part" back, it records a call
@@ -79,13 +81,13 @@ static bool is_own_part(Scope *scope)
 }
 
 /* Completes `frame`, which holds a line in `scope`, and those outside it. */
-static const SymbolFrame *frame_in_scope(Unit *unit, Scope *scope, size_t index,
-					 SymbolFrame frame)
+static const SymbolFrame *frame_in_scope(Framer *framer, Scope *scope,
+					 size_t index, SymbolFrame frame)
 {
-	Namer *namer = unit->namer;
+	Namer *namer = framer->namer;
 
 	if (!scope || !scope->outer) {
-		frame.function = real_function(unit, scope, index);
+		frame.function = real_function(framer, scope, index);
 		return module_frame(namer->module, &frame);
 	}
 	if (!scope->function) {
@@ -96,9 +98,10 @@ static const SymbolFrame *frame_in_scope(Unit *unit, Scope *scope, size_t index,
 			call.source = debug_info_source(
 				namer->debug, &scope->die, DW_AT_call_file);
 		call.line = call.source ? call.line : 0;
-		scope->call = frame_in_scope(unit, scope->outer, index, call);
-		scope->function = name_inlined(namer, &scope->die,
-					       unit->language, frame.source);
+		scope->call = frame_in_scope(framer, scope->outer, index, call);
+		scope->function =
+			name_inlined(namer, &scope->die, framer->unit->language,
+				     frame.source);
 		if (is_own_part(scope))
 			scope->call = scope->call->outer;
 	}
@@ -107,66 +110,28 @@ static const SymbolFrame *frame_in_scope(Unit *unit, Scope *scope, size_t index,
 	return module_frame(namer->module, &frame);
 }
 
-/* `members` holds the indexes of the unit's addresses among `all`. */
-static void resolve_unit(Namer *namer, Dwarf_Die *die, const GArray *members,
-			 Addresses all, const SymbolFrame **frames)
+static void resolve_unit(Namer *namer, const Unit *unit,
+			 const SymbolFrame **frames)
 {
-	size_t count = members->len;
-	g_autofree uint64_t *addresses = g_new(uint64_t, count);
-	g_autofree LineRow *rows = g_new0(LineRow, count);
-	g_autofree Scope **scopes = g_new0(Scope *, count);
-	Unit unit = {
-		.namer = namer,
-		.lines = debug_info_lines(namer->debug, die->cu),
-		.addresses = { addresses, count },
-	};
-	Dwarf_Die full = debug_info_full_unit(namer->debug, *die);
+	Framer framer = { .namer = namer, .unit = unit };
 
-	for (size_t i = 0; i < count; i++)
-		addresses[i] = all.at[g_array_index(members, size_t, i)];
-	unit.language = dwarf_srclang(&full);
-	line_table_find(unit.lines, unit.addresses, rows);
-
-	GPtrArray *owned = scopes_find(&full, unit.addresses, scopes);
-
-	for (size_t i = 0; i < count; i++)
-		frames[g_array_index(members, size_t, i)] = frame_in_scope(
-			&unit, scopes[i], i, frame_at_row(&unit, rows[i]));
-	g_ptr_array_unref(owned);
-	g_free(unit.starts);
-	g_free(unit.start_rows);
+	namer->debug = unit->debug;
+	for (size_t i = 0; unit->debug && i < unit->indexes->len; i++)
+		frames[g_array_index(unit->indexes, size_t, i)] =
+			frame_in_scope(&framer, unit->scopes[i], i,
+				       frame_at_row(&framer, unit->rows[i]));
+	g_free(framer.start_rows);
 }
 
 /* Returns whether the debug information covers any address. */
 static bool resolve_units(Namer *namer, Addresses addresses,
 			  const SymbolFrame **frames)
 {
-	g_autofree Dwarf_Off *units = g_new0(Dwarf_Off, addresses.count);
-	g_autoptr(GHashTable) members_of =
-		g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL,
-				      (GDestroyNotify)g_array_unref);
-	GHashTableIter each;
-	Dwarf_Off *offset;
-	GArray *members;
-	Dwarf_Die die;
+	g_autoptr(GPtrArray) units = units_read(namer->debug, addresses);
 
-	scopes_find_units(namer->debug->dwarf, addresses, units);
-	for (size_t i = 0; i < addresses.count; i++) {
-		if (!units[i])
-			continue;
-		members = g_hash_table_lookup(members_of, &units[i]);
-		if (!members) {
-			members = g_array_new(FALSE, FALSE, sizeof(size_t));
-			g_hash_table_insert(members_of, &units[i], members);
-		}
-		g_array_append_val(members, i);
-	}
-	g_hash_table_iter_init(&each, members_of);
-	while (g_hash_table_iter_next(&each, (void **)&offset,
-				      (void **)&members))
-		if (dwarf_offdie(namer->debug->dwarf, *offset, &die))
-			resolve_unit(namer, &die, members, addresses, frames);
-	return g_hash_table_size(members_of) > 0;
+	for (guint i = 0; i < units->len; i++)
+		resolve_unit(namer, units->pdata[i], frames);
+	return units->len > 0;
 }
 
 SymbolStatus binary_resolve(SymbolModule *module, const SymbolOptions *options,

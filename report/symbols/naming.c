@@ -137,6 +137,17 @@ static int language_of(Dwarf_Die *declaration, int fallback)
 	return language > 0 ? language : fallback;
 }
 
+/* Of the C++ functions with no linkage name, those that are extern "C" need no
+ * more than their own, and line tables alone have no more to give. */
+static bool needs_spelling(Namer *namer, Dwarf_Die *declaration,
+			   const char *name, bool global)
+{
+	if (die_is_member(namer->debug->tree, declaration))
+		return true;
+	return dwarf_hasattr(declaration, DW_AT_decl_line) &&
+	       (!global || strchr(name, '<'));
+}
+
 /* Gives the names, and the identity that every copy of the function shares.
  * `function` holds its source. Returns false if it has no name. */
 static bool describe(Namer *namer, Dwarf_Die *die, int language, Names *names,
@@ -149,13 +160,13 @@ static bool describe(Namer *namer, Dwarf_Die *die, int language, Names *names,
 	const char *linkage = linkage_name(die, language);
 	const char *name = linkage ?: die_string(die, DW_AT_name);
 	bool global = dwarf_hasattr_integrate(die, DW_AT_external);
-	/* A global with no linkage name is extern "C". */
-	bool spelled =
-		!linkage && is_cxx(language) && function->line &&
-		(!global || dwarf_hasattr_integrate(die, DW_AT_object_pointer));
 
 	if (!name || !*name)
 		return false;
+
+	bool spelled = !linkage && is_cxx(language) &&
+		       needs_spelling(namer, &declaration, name, global);
+
 	*names = spelled ? cxx_name_of(namer->debug->tree, &declaration) :
 			   names_demangle(name);
 

@@ -10,7 +10,7 @@ typedef struct {
 	EhFrame tables;
 	SymbolTable *symbols;
 	Plt *plt;
-	/* May be NULL. */
+	/* The handle to which the DIEs in hand belong. */
 	DebugInfo *debug;
 	/* Results so far, by symbol or declaration. */
 	GHashTable *known;

@@ -45,6 +45,13 @@ static bool has_old_version(const char *name)
 	return version && version[1] != '@';
 }
 
+/* NASM keeps these, as "function.loop". */
+static bool is_inner_label(const Symbol *symbol)
+{
+	return symbol->type == STT_NOTYPE && !symbol->sized &&
+	       strchr(symbol->name, '.');
+}
+
 static void read_symbols(SymbolTable *table, const ElfFile *file, uint32_t type)
 {
 	Elf_Scn *section = file ? section_of_type(file->elf, type) : NULL;
@@ -76,7 +83,8 @@ static void read_symbols(SymbolTable *table, const ElfFile *file, uint32_t type)
 		/* Hidden symbols follow a file that has no name. */
 		if (symbol.type == STT_FILE)
 			object = *symbol.name ? i : 0;
-		if (symbol.type == STT_FILE || !*symbol.name)
+		if (symbol.type == STT_FILE || !*symbol.name ||
+		    is_inner_label(&symbol))
 			continue;
 		if (symbol.sized)
 			symbol.end = symbol.start + entry.st_size;

@@ -1,21 +1,25 @@
 #include <inttypes.h>
 #include <libelf.h>
+#include <stdatomic.h>
 
 #include "report/symbols/binary.h"
 #include "report/symbols/packed.h"
+#include "report/symbols/parallel.h"
 #include "report/symbols/perf_map.h"
+
+#define PROGRESS_US 50000
 
 struct Symbolizer {
 	SymbolOptions options;
 	GPtrArray *modules;
 	GHashTable *by_key;
-	/* Modules pass through here to the thread that reports progress. */
+	atomic_size_t resolved;
 	GAsyncQueue *finished;
 };
 
 Symbolizer *symbolizer_create(const SymbolOptions *options)
 {
-	Symbolizer *symbolizer = g_new(Symbolizer, 1);
+	Symbolizer *symbolizer = g_new0(Symbolizer, 1);
 
 	elf_version(EV_CURRENT);
 	symbolizer->options = *options;
@@ -135,51 +139,63 @@ static void resolve_addresses(SymbolModule *module, SymbolOptions options,
 	}
 }
 
-static void resolve_module(void *item, void *data)
+static void resolve_module(SymbolModule *module, const SymbolOptions *options)
 {
-	SymbolModule *module = item;
-	Symbolizer *symbolizer = data;
 	g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(uint64_t));
 	GHashTableIter each;
 	Location *location;
 
 	g_hash_table_iter_init(&each, module->locations);
 	while (g_hash_table_iter_next(&each, (void **)&location, NULL))
-		if (needs_resolving(location, &symbolizer->options))
+		if (needs_resolving(location, options))
 			g_array_append_val(open, location->address);
 	g_array_sort(open, address_compare);
 	if (open->len > 0)
-		resolve_addresses(
-			module, symbolizer->options,
-			(Addresses){ (uint64_t *)open->data, open->len });
+		resolve_addresses(module, *options, addresses_in(open));
 
 	g_hash_table_iter_init(&each, module->locations);
 	while (g_hash_table_iter_next(&each, (void **)&location, NULL))
 		if (location->wanted)
 			module->status = MAX(module->status, location->status);
-	g_async_queue_push(symbolizer->finished, module);
+}
+
+static void resolve_job(size_t index, unsigned int worker, void *data)
+{
+	Symbolizer *symbolizer = data;
+
+	(void)worker;
+	resolve_module(symbolizer->modules->pdata[index], &symbolizer->options);
+	symbolizer->resolved++;
+}
+
+static void *resolve_all(void *data)
+{
+	Symbolizer *symbolizer = data;
+	size_t count = symbolizer->modules->len;
+
+	parallel_run(count, parallel_workers(count), resolve_job, symbolizer);
+	g_async_queue_push(symbolizer->finished, symbolizer);
+	return NULL;
 }
 
 void symbolizer_resolve(Symbolizer *symbolizer)
 {
 	const SymbolOptions *options = &symbolizer->options;
-	size_t total = symbolizer->modules->len;
+	/* One module can take long, so progress needs this thread free. */
+	GThread *thread = options->progress ?
+				  g_thread_try_new("symbols", resolve_all,
+						   symbolizer, NULL) :
+				  NULL;
 
-	if (total == 0)
+	if (!thread) {
+		resolve_all(symbolizer);
 		return;
-
-	GThreadPool *pool = g_thread_pool_new(
-		resolve_module, symbolizer, MIN(total, g_get_num_processors()),
-		TRUE, NULL);
-
-	for (size_t i = 0; i < total; i++)
-		g_thread_pool_push(pool, symbolizer->modules->pdata[i], NULL);
-	for (size_t done = 1; done <= total; done++) {
-		g_async_queue_pop(symbolizer->finished);
-		if (options->progress)
-			options->progress(done, total, options->progress_data);
 	}
-	g_thread_pool_free(pool, FALSE, TRUE);
+	while (!g_async_queue_timeout_pop(symbolizer->finished, PROGRESS_US))
+		options->progress(symbolizer->resolved,
+				  symbolizer->modules->len,
+				  options->progress_data);
+	g_thread_join(thread);
 }
 
 GPtrArray *symbolizer_pack(Symbolizer *symbolizer)

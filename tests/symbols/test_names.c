@@ -27,7 +27,7 @@ START_TEST(pieces_join_and_statics_stay_apart)
 }
 END_TEST
 
-START_TEST(clones_join_their_function)
+START_TEST(clones_and_labels_join_their_function)
 {
 	command_require(
 		"cat >clones.s <<'E'\n"
@@ -36,13 +36,15 @@ START_TEST(clones_join_their_function)
 		".file \"clones.c\"\n.globl main\nfunction main\n"
 		"function work\nfunction work.isra.0\nfunction work.part.1.cold\n"
 		"function work.constprop.0.isra.0\nfunction work._omp_fn.0\n"
-		"function gone.isra.0\nfunction gone.part.0\nE");
+		"function gone.isra.0\nfunction gone.part.0\n"
+		"bare: cld\nbare.loop: ret\nE");
 
 	g_autoptr(Build) build = program_build("gcc -z noexecstack clones.s");
 
 	build_resolve(build, DEFAULTS);
 	ck_assert_uint_eq(build_count(build, "work"), 1);
 	ck_assert_uint_eq(build_count(build, "gone"), 1);
+	ck_assert_str_eq(build_function(build, "bare.loop", 0)->name, "bare");
 	ck_assert_str_eq(build_function(build, "work.part.1.cold", 0)->name,
 			 "work");
 	ck_assert_str_eq(
@@ -112,8 +114,7 @@ START_TEST(stripped_code_is_grouped_by_function_and_borrows_no_name)
 	build_resolve(whole, DEFAULTS);
 	command_require("strip -o stripped app && mv stripped app");
 	ck_assert_int_eq(build_resolve(stripped, DEFAULTS), SYMBOLS_NO_SYMBOLS);
-	array_each(uint64_t, address, whole->addresses)
-	{
+	array_each(uint64_t, address, whole->addresses) {
 		const SymbolFunction *truth =
 			symbol_module_lookup(whole->module, *address)->function;
 		const SymbolFunction *found =
@@ -225,14 +226,12 @@ END_TEST
 static const SymbolFunction *function_named(const Build *build,
 					    const char *name)
 {
-	array_each(uint64_t, address, build->addresses) for (
-		const SymbolFrame *frame =
-			symbol_module_lookup(build->module, *address);
-		frame;
-		frame = frame->outer) if (g_str_has_prefix(frame->function
-								   ->name,
-							   name)) return frame
-		->function;
+	array_each(uint64_t, address, build->addresses)
+		for (const SymbolFrame *frame =
+			     symbol_module_lookup(build->module, *address);
+		     frame; frame = frame->outer)
+			if (g_str_has_prefix(frame->function->name, name))
+				return frame->function;
 	ck_abort_msg("no function %s", name);
 	return NULL;
 }
@@ -251,6 +250,7 @@ START_TEST(inlined_cxx_statics_are_spelled_out)
 		build,
 		"(anonymous namespace)::hidden(geometry::Circle const&)");
 	function_named(build, "long geometry::twice<long>(long)");
+	ck_assert_uint_eq(build_count(build, "Holder::call"), 1);
 	ck_assert_uint_eq(build_count(build, "std::sort"), 1);
 	ck_assert(function_named(build, _i ? "void std::sort<" : "std::sort<")
 			  ->system);
@@ -261,7 +261,7 @@ void suite_add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, pieces_join_and_statics_stay_apart, 0,
 			    G_N_ELEMENTS(detail));
-	tcase_add_test(tests, clones_join_their_function);
+	tcase_add_test(tests, clones_and_labels_join_their_function);
 	tcase_add_loop_test(tests, the_alias_a_programmer_would_write_wins, 0,
 			    2);
 	tcase_add_loop_test(tests, libc_functions_have_their_usual_names, 0, 2);

@@ -45,7 +45,7 @@ static Addresses children_of(DieTree *tree, Dwarf_Die *parent)
 			g_array_append_val(offsets, offset);
 		}
 	}
-	return (Addresses){ (uint64_t *)offsets->data, offsets->len };
+	return addresses_in(offsets);
 }
 
 /* Returns false if the parent is the unit. */
@@ -68,6 +68,16 @@ static bool find_parent(DieTree *tree, Dwarf_Die *die, Dwarf_Die *parent)
 			return false;
 	}
 	return false;
+}
+
+bool die_is_member(DieTree *tree, Dwarf_Die *declaration)
+{
+	Dwarf_Die parent;
+	int tag = find_parent(tree, declaration, &parent) ? dwarf_tag(&parent) :
+							    0;
+
+	return tag == DW_TAG_class_type || tag == DW_TAG_structure_type ||
+	       tag == DW_TAG_union_type;
 }
 
 static bool follow(Dwarf_Die *die, unsigned int name, Dwarf_Die *target)
@@ -105,6 +115,10 @@ static const char *own_name(Dwarf_Die *die)
 {
 	const char *name = dwarf_diename(die);
 
+	/* A closure's constructor and destructor. */
+	if (name && g_str_has_suffix(name, "<lambda>") &&
+	    strlen(name) <= strlen("~<lambda>"))
+		return *name == '~' ? "~{lambda}" : "{lambda}";
 	if (name)
 		return name;
 	if (dwarf_tag(die) == DW_TAG_namespace)

@@ -4,6 +4,7 @@
 #define REPORT_SYMBOLS_DWARF_CXX_NAME_H
 
 #include <elfutils/libdw.h>
+#include <stdbool.h>
 
 #include "report/symbols/demangle.h"
 
@@ -15,6 +16,8 @@ void die_tree_destroy(DieTree *tree);
 
 /* The DIE that first declared what `die` is an instance or definition of. */
 Dwarf_Die die_declaration(Dwarf_Die die);
+
+bool die_is_member(DieTree *tree, Dwarf_Die *declaration);
 
 Names cxx_name_of(DieTree *tree, Dwarf_Die *declaration);
 

@@ -6,20 +6,41 @@
 #include "report/symbols/dwarf/sections.h"
 #include "report/symbols/locate.h"
 
-static LineSections line_sections_of(const ElfFile *file)
+static LineSections line_sections_of(Elf *elf)
 {
 	return (LineSections){
-		.line = section_contents(section_debug(file->elf, "line")),
-		.line_str =
-			section_contents(section_debug(file->elf, "line_str")),
-		.str = section_contents(section_debug(file->elf, "str")),
+		.line = section_contents(section_debug(elf, "line")),
+		.line_str = section_contents(section_debug(elf, "line_str")),
+		.str = section_contents(section_debug(elf, "str")),
 	};
+}
+
+static DebugInfo *handle_create(SymbolModule *module, Elf *elf)
+{
+	DebugInfo *debug = g_new0(DebugInfo, 1);
+
+	debug->module = module;
+	debug->dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	debug->sections = line_sections_of(elf);
+	debug->line_tables = g_hash_table_new_full(
+		NULL, NULL, NULL, (GDestroyNotify)line_table_destroy);
+	debug->skeletons = g_hash_table_new(NULL, NULL);
+	debug->tree = die_tree_create();
+	return debug;
+}
+
+static bool attach_shared(DebugInfo *debug, Elf *elf)
+{
+	debug->shared = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	debug->shared_sections = line_sections_of(elf);
+	dwarf_setalt(debug->dwarf, debug->shared);
+	return debug->shared;
 }
 
 /* Left to itself, libdw would open the shared file without checking its build
  * ID, and take names from the wrong one. */
-static bool attach_shared(DebugInfo *debug, const ElfFile *file,
-			  const SymbolOptions *options)
+static bool find_shared(DebugInfo *debug, const ElfFile *file,
+			const SymbolOptions *options)
 {
 	const char *name;
 	const void *id;
@@ -30,10 +51,8 @@ static bool attach_shared(DebugInfo *debug, const ElfFile *file,
 	debug->shared_file = locate_shared_debug(file, name, id, size, options);
 	if (!debug->shared_file)
 		return false;
-	debug->shared = sections_open(debug->shared_file);
-	debug->shared_sections = line_sections_of(debug->shared_file);
-	dwarf_setalt(debug->dwarf, debug->shared);
-	return debug->shared;
+	sections_expand(debug->shared_file);
+	return attach_shared(debug, debug->shared_file->elf);
 }
 
 DebugInfo *debug_info_open(SymbolModule *module, ElfFile *file,
@@ -41,23 +60,27 @@ DebugInfo *debug_info_open(SymbolModule *module, ElfFile *file,
 {
 	if (!file)
 		return NULL;
+	sections_expand(file);
 
-	g_autoptr(DebugInfo) debug = g_new0(DebugInfo, 1);
+	g_autoptr(DebugInfo) debug = handle_create(module, file->elf);
 
-	debug->module = module;
-	debug->line_tables = g_hash_table_new_full(
-		NULL, NULL, NULL, (GDestroyNotify)line_table_destroy);
-	debug->skeletons = g_hash_table_new(NULL, NULL);
-	debug->tree = die_tree_create();
-	debug->dwarf = sections_open(file);
-	if (!debug->dwarf || !attach_shared(debug, file, options))
-		return NULL;
-	debug->sections = line_sections_of(file);
-	return g_steal_pointer(&debug);
+	return debug->dwarf && find_shared(debug, file, options) ?
+		       g_steal_pointer(&debug) :
+		       NULL;
+}
+
+DebugInfo *debug_info_another(DebugInfo *debug)
+{
+	debug->another =
+		handle_create(debug->module, dwarf_getelf(debug->dwarf));
+	if (debug->shared)
+		attach_shared(debug->another, dwarf_getelf(debug->shared));
+	return debug->another;
 }
 
 void debug_info_close(DebugInfo *debug)
 {
+	g_clear_pointer(&debug->another, debug_info_close);
 	g_hash_table_unref(debug->line_tables);
 	g_hash_table_unref(debug->skeletons);
 	die_tree_destroy(debug->tree);

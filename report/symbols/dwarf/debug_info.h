@@ -6,7 +6,7 @@
 #include "report/symbols/dwarf/line_table.h"
 #include "report/symbols/elf_file.h"
 
-typedef struct {
+typedef struct DebugInfo {
 	SymbolModule *module;
 	Dwarf *dwarf;
 	LineSections sections;
@@ -18,6 +18,7 @@ typedef struct {
 	GHashTable *line_tables;
 	GHashTable *skeletons;
 	DieTree *tree;
+	struct DebugInfo *another;
 } DebugInfo;
 
 /* NULL if `file` is, or if its debug information cannot be used. */
@@ -25,6 +26,10 @@ DebugInfo *debug_info_open(SymbolModule *module, ElfFile *file,
 			   const SymbolOptions *options);
 void debug_info_close(DebugInfo *debug);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DebugInfo, debug_info_close)
+
+/* libdw's handles serve one thread each. This makes one more for the same files,
+ * which is closed with `debug`. Call it once for a handle. */
+DebugInfo *debug_info_another(DebugInfo *debug);
 
 /* The unit in a .dwo file that `unit` stands for, or else `unit` itself. */
 Dwarf_Die debug_info_full_unit(DebugInfo *debug, Dwarf_Die unit);

@@ -202,7 +202,8 @@ static int64_t read_signed(Cursor *in)
 
 /* A row holds until the next, so each settles the addresses before it. Linkers
  * move the rows of discarded code to address 0. */
-static inline void add_row(Machine *machine, Addresses addresses, LineRow *rows)
+static inline void add_row(Machine *machine, Addresses addresses, LineRow *rows,
+			   size_t *missing)
 {
 	if (!machine->in_sequence)
 		machine->discarded = machine->address == 0;
@@ -213,9 +214,12 @@ static inline void add_row(Machine *machine, Addresses addresses, LineRow *rows)
 				addresses_from(addresses, machine->address);
 	for (; machine->next < addresses.count &&
 	       addresses.at[machine->next] < machine->address;
-	     machine->next++)
-		if (!rows[machine->next].line)
-			rows[machine->next] = machine->last_row;
+	     machine->next++) {
+		if (rows[machine->next].line)
+			continue;
+		rows[machine->next] = machine->last_row;
+		*missing -= machine->last_row.line != 0;
+	}
 	machine->in_sequence = true;
 	machine->last_address = machine->address;
 	machine->last_row = machine->row;
@@ -226,8 +230,9 @@ void line_table_find(const LineTable *table, Addresses addresses, LineRow *rows)
 	static const Machine initial = { .row = { .file = 1, .line = 1 } };
 	Machine machine = initial;
 	Cursor in = table->program;
+	size_t missing = addresses.count;
 
-	while (cursor_left(&in) > 0) {
+	while (missing > 0 && cursor_left(&in) > 0) {
 		unsigned int opcode = *in.at++;
 		Cursor extended;
 
@@ -237,7 +242,7 @@ void line_table_find(const LineTable *table, Addresses addresses, LineRow *rows)
 					   table->instruction_size;
 			machine.row.line +=
 				table->line_base + opcode % table->line_range;
-			add_row(&machine, addresses, rows);
+			add_row(&machine, addresses, rows, &missing);
 			continue;
 		}
 		switch (opcode) {
@@ -247,12 +252,12 @@ void line_table_find(const LineTable *table, Addresses addresses, LineRow *rows)
 			if (opcode == DW_LNE_set_address)
 				machine.address = cursor_fixed(&extended, 8);
 			if (opcode == DW_LNE_end_sequence) {
-				add_row(&machine, addresses, rows);
+				add_row(&machine, addresses, rows, &missing);
 				machine = initial;
 			}
 			break;
 		case DW_LNS_copy:
-			add_row(&machine, addresses, rows);
+			add_row(&machine, addresses, rows, &missing);
 			break;
 		case DW_LNS_advance_pc:
 			machine.address +=

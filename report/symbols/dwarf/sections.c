@@ -1,11 +1,26 @@
 #include "report/symbols/dwarf/sections.h"
 
 #include <libdeflate.h>
+#include <stdlib.h>
+#include <sys/mman.h>
 #include <zstd.h>
+
+#include "report/symbols/addresses.h"
+#include "report/symbols/parallel.h"
 
 #ifndef ELFCOMPRESS_ZSTD
 #define ELFCOMPRESS_ZSTD 2
 #endif
+
+#define HUGE_PAGE (2u << 20)
+
+typedef struct {
+	Elf_Scn *section;
+	GElf_Chdr header;
+	Cursor in;
+	void *out;
+	bool done;
+} Expansion;
 
 static bool is_needed(const char *name)
 {
@@ -37,47 +52,73 @@ static bool decompress(uint32_t method, Cursor in, void *out, size_t size)
 	return done;
 }
 
-static bool expand(ElfFile *file, Elf_Scn *section)
+static void expand(size_t index, unsigned int worker, void *data)
 {
-	/* Which of these libdw reads depends on its version. */
-	Elf_Data *views[] = { elf_rawdata(section, NULL),
-			      elf_getdata(section, NULL) };
-	GElf_Chdr header;
+	Expansion *job = (Expansion *)data + index;
+	size_t size = job->header.ch_size;
+	/* Faulting in small pages takes a third as long as expanding does. */
+	bool is_large = size >= HUGE_PAGE;
 
-	if (!views[0] || !views[1] || !gelf_getchdr(section, &header))
-		return false;
-
-	Cursor in = cursor_over(views[0]->d_buf, views[0]->d_size);
-	void *out = g_try_malloc(header.ch_size);
-
-	g_ptr_array_add(file->buffers, out);
-	if (!out || !decompress(header.ch_type, cursor_from(in, sizeof(header)),
-				out, header.ch_size))
-		return false;
-	for (size_t i = 0; i < G_N_ELEMENTS(views); i++) {
-		views[i]->d_buf = out;
-		views[i]->d_size = header.ch_size;
-		views[i]->d_type = ELF_T_BYTE;
-	}
-	return true;
+	(void)worker;
+	if (posix_memalign(&job->out, is_large ? HUGE_PAGE : sizeof(void *),
+			   size) != 0)
+		return;
+	if (is_large)
+		madvise(job->out, size, MADV_HUGEPAGE);
+	job->done = decompress(job->header.ch_type, job->in, job->out, size);
 }
 
-Dwarf *sections_open(ElfFile *file)
+static void set_type(Elf_Scn *section, uint32_t type)
 {
-	Elf_Scn *section = NULL;
+	Elf64_Shdr *header = elf64_getshdr(section);
 
-	while ((section = elf_nextscn(file->elf, section))) {
-		const char *name = section_name(file->elf, section);
-		GElf_Shdr header;
+	header->sh_type = type;
+	header->sh_flags &= ~SHF_COMPRESSED;
+}
 
-		if (!gelf_getshdr(section, &header) ||
-		    !(header.sh_flags & SHF_COMPRESSED) ||
-		    !g_str_has_prefix(name, ".debug_"))
-			continue;
-		if (!is_needed(name) || !expand(file, section))
-			header.sh_type = SHT_NOBITS;
-		header.sh_flags &= ~SHF_COMPRESSED;
-		gelf_update_shdr(section, &header);
+static void install(ElfFile *file, const Expansion *job)
+{
+	/* Which of these libdw reads depends on its version. */
+	Elf_Data *views[] = { elf_rawdata(job->section, NULL),
+			      elf_getdata(job->section, NULL) };
+
+	g_ptr_array_add(file->buffers, job->out);
+	set_type(job->section, job->done ? SHT_PROGBITS : SHT_NOBITS);
+	for (size_t i = 0; job->done && i < G_N_ELEMENTS(views); i++) {
+		views[i]->d_buf = job->out;
+		views[i]->d_size = job->header.ch_size;
+		views[i]->d_type = ELF_T_BYTE;
 	}
-	return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+}
+
+static int largest_first(const void *left, const void *right)
+{
+	const Expansion *a = left, *b = right;
+
+	return address_compare(&b->header.ch_size, &a->header.ch_size);
+}
+
+void sections_expand(ElfFile *file)
+{
+	g_autoptr(GArray) jobs = g_array_new(FALSE, FALSE, sizeof(Expansion));
+	Expansion job = { 0 };
+
+	while ((job.section = elf_nextscn(file->elf, job.section))) {
+		const char *name = section_name(file->elf, job.section);
+
+		if (!g_str_has_prefix(name, ".debug_") ||
+		    !gelf_getchdr(job.section, &job.header))
+			continue;
+		job.in = cursor_from(section_contents(job.section),
+				     sizeof(job.header));
+		if (is_needed(name))
+			g_array_append_val(jobs, job);
+		else
+			set_type(job.section, SHT_NOBITS);
+	}
+	g_array_sort(jobs, largest_first);
+	parallel_run(jobs->len, parallel_workers(jobs->len), expand,
+		     jobs->data);
+	for (guint i = 0; i < jobs->len; i++)
+		install(file, &g_array_index(jobs, Expansion, i));
 }

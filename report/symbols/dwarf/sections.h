@@ -1,13 +1,11 @@
-/* Opens a file's debug information, and expands only the sections that naming
- * code needs. libdw would expand them all, with zlib, and knows no zstd. */
+/* Expands compressed debug sections, but only those that naming code needs.
+ * libdw would expand them all, one after another, with zlib; and knows no zstd. */
 #ifndef REPORT_SYMBOLS_DWARF_SECTIONS_H
 #define REPORT_SYMBOLS_DWARF_SECTIONS_H
 
-#include <elfutils/libdw.h>
-
 #include "report/symbols/elf_file.h"
 
-/* NULL if there is none that can be read. End it before closing `file`. */
-Dwarf *sections_open(ElfFile *file);
+/* Afterwards the other compressed sections, and damaged ones, seem empty. */
+void sections_expand(ElfFile *file);
 
 #endif
