@@ -1,12 +1,13 @@
 /* A thread that waits is often why a program is slow, so waiting alone does
  * not make it idle. A pool is several threads, none of them a main thread,
- * that spent nearly all their lives blocked at the same place. */
+ * that spent nearly all their lives blocked at the same place, other than for a
+ * lock. Whatever they did on a core is kept. */
 #include "report/base/array.h"
 #include "report/base/units.h"
 #include "report/filter/filter.h"
 
 #define SMALLEST_POOL 4
-#define IDLE_SHARE 0.98
+#define IDLE_SHARE 0.95
 
 typedef struct {
 	uint64_t sampled;
@@ -26,7 +27,7 @@ static Life *trace_lives(const Profile *profile)
 			profile_context(profile, sample->context);
 		Life *life = &lives[context->thread];
 
-		if (!context->unsampled)
+		if (!context->unsampled && context->kind != SAMPLE_QUEUED)
 			life->sampled += sample->weight;
 		if (context->kind != SAMPLE_BLOCKED)
 			continue;
@@ -45,6 +46,30 @@ static Life *trace_lives(const Profile *profile)
 	return lives;
 }
 
+static bool waits_for_lock(const Profile *profile, uint32_t stack)
+{
+	for (; stack; stack = profile_stack(profile, stack)->parent) {
+		const char *name =
+			profile_function(profile,
+					 profile_leaf(profile, stack)->function)
+				->short_name;
+
+		if (strstr(name, "pthread_mutex_lock") ||
+		    strstr(name, "pthread_rwlock"))
+			return true;
+	}
+	return false;
+}
+
+static bool is_hidden(const Profile *profile, const bool *threads,
+		      const Sample *sample)
+{
+	const Context *context = profile_context(profile, sample->context);
+
+	return threads[context->thread] &&
+	       (context->unsampled || context_is_waiting(context));
+}
+
 static bool is_idle(const Profile *profile, const Life *lives, uint32_t id)
 {
 	const Thread *thread = profile_thread(profile, id);
@@ -52,7 +77,8 @@ static bool is_idle(const Profile *profile, const Life *lives, uint32_t id)
 	return lives[id].blocked &&
 	       (double)lives[id].blocked >=
 		       IDLE_SHARE * (double)lives[id].sampled &&
-	       thread->tid != profile_process(profile, thread->process)->pid;
+	       thread->tid != profile_process(profile, thread->process)->pid &&
+	       !waits_for_lock(profile, lives[id].stack);
 }
 
 /* Names the program's own innermost function, and what that called. */
@@ -76,6 +102,9 @@ static char *describe_wait(const Profile *profile, uint32_t stack)
 
 void filter_idle_pools(Profile *profile)
 {
+	if (profile->clock != SAMPLE_CLOCK_WALL)
+		return;
+
 	g_autofree Life *lives = trace_lives(profile);
 	g_autofree uint32_t *pools = g_new0(uint32_t, profile->stacks->len);
 	g_autofree bool *hidden = g_new0(bool, profile->threads->len + 1);
@@ -94,10 +123,10 @@ void filter_idle_pools(Profile *profile)
 	if (!count)
 		return;
 	array_each(const Sample, sample, profile->samples)
-		if (hidden[profile_context(profile, sample->context)->thread])
+		if (is_hidden(profile, hidden, sample))
 			weight += sample->weight;
 	array_keep(Sample, sample, profile->samples,
-		   !hidden[profile_context(profile, sample->context)->thread]);
+		   !is_hidden(profile, hidden, sample));
 
 	g_autofree char *place = describe_wait(profile, largest);
 

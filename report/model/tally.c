@@ -35,12 +35,18 @@ static void cost_add_sample(Cost *cost, const Profile *profile,
 	cost->weight += sample->weight;
 	if (context->unsampled)
 		return;
-	if (context_is_waiting(context))
+
+	uint64_t grain = sample->weight;
+
+	if (context_is_waiting(context)) {
 		cost->waiting += sample->weight;
-	else
+		/* One record of a long wait is as sure as many short ones. */
+		grain = MIN(grain, profile->period_ns);
+	} else {
 		cost->running += sample->weight;
+	}
 	cost->samples++;
-	cost->squares += (double)sample->weight * (double)sample->weight;
+	cost->squares += (double)sample->weight * (double)grain;
 }
 
 Cost *tally_stacks(const Profile *profile)

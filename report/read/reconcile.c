@@ -192,7 +192,11 @@ static void charge_threads(Books *books)
 		Account *thread = &books->threads[id];
 
 		take_share(stream, thread);
-		if (stream->members == 1) {
+		/* Brief threads leave no record, so a lone one gets the rest
+		 * only if its own clock does not show that others used it. */
+		if (stream->members == 1 &&
+		    (!thread->measured ||
+		     stream->unshared <= recording->profile->tick_ns)) {
 			thread->unsampled += stream->unshared;
 			stream->unshared = 0;
 		}

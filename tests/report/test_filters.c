@@ -170,6 +170,25 @@ START_TEST(idle_pool_is_left_out_of_text_only)
 }
 END_TEST
 
+START_TEST(work_and_lock_waits_are_never_idle)
+{
+	g_autoptr(GString) folded =
+		g_string_new("{clock=wall thread=pool0} task 1\n");
+
+	for (int i = 0; i < 5; i++)
+		g_string_append_printf(
+			folded,
+			"{thread=pool%d kind=blocked} worker 100\n"
+			"{thread=rival%d kind=blocked} libc.so!pthread_mutex_lock 100\n",
+			i, i);
+	samples_from_folded("p", folded->str);
+
+	g_autofree char *text = report_text("");
+
+	assert_contains(text, "(1.00 ms running, 500.0 ms waiting)");
+}
+END_TEST
+
 void suite_add_tests(TCase *tests)
 {
 	tcase_add_test(tests, each_filter_keeps_what_it_names);
@@ -181,4 +200,5 @@ void suite_add_tests(TCase *tests)
 		       own_code_inlined_into_a_library_becomes_a_real_frame);
 	tcase_add_test(tests, counts_follow_only_the_pid_filter);
 	tcase_add_test(tests, idle_pool_is_left_out_of_text_only);
+	tcase_add_test(tests, work_and_lock_waits_are_never_idle);
 }

@@ -243,6 +243,17 @@ START_TEST(threads_get_the_unsampled_time_that_their_clocks_show)
 }
 END_TEST
 
+START_TEST(lone_thread_is_not_charged_for_threads_that_left_no_record)
+{
+	begin_root();
+	samples_file_thread(file, 1, 1, 10 * MS, "main");
+	sample(1, 8, 0);
+	end(50, 0, 0, PROCESS_EXITED);
+	save("p");
+	assert_split("--thread=main", 8, 0, 2);
+}
+END_TEST
+
 START_TEST(each_run_balances_by_itself)
 {
 	begin_root();
@@ -366,6 +377,9 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, exec_keeps_a_process_but_a_reused_pid_does_not);
 	tcase_add_test(tests,
 		       threads_get_the_unsampled_time_that_their_clocks_show);
+	tcase_add_test(
+		tests,
+		lone_thread_is_not_charged_for_threads_that_left_no_record);
 	tcase_add_test(tests, each_run_balances_by_itself);
 	tcase_add_test(tests, a_file_given_twice_counts_twice);
 	tcase_add_test(tests, clocks_are_never_mixed);
