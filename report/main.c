@@ -27,11 +27,6 @@ static unsigned int traits_of(const Request *request)
 	       (request->view ? request->view->traits : 0);
 }
 
-static bool is_text(const Request *request)
-{
-	return request->format->render == render_text;
-}
-
 static LoadOptions load_options(const Request *request)
 {
 	const Options *options = &request->options;
@@ -67,7 +62,7 @@ static Profile *load(const Request *request, const Filter *filter, char **paths,
 	if (!profile)
 		return NULL;
 	/* A comparison must leave out the same on both sides. */
-	if (is_text(request) && !(traits_of(request) & LISTS_TASKS) &&
+	if (request->options.is_text && !(traits_of(request) & LISTS_TASKS) &&
 	    !options->show_idle && !options->threads && !options->diff_bases)
 		filter_idle_pools(profile);
 	filter_apply(filter, profile);
@@ -86,7 +81,7 @@ static bool write_view(const Request *request, const Report *report, FILE *out,
 				       report->profile->counters->len ?
 			       view_named("counters") :
 			       views;
-	if (is_text(request) && view->write_text)
+	if (request->options.is_text && view->write_text)
 		return view->write_text(report, out, error);
 
 	g_autoptr(Table) table = view->make_table(report, error);
@@ -121,7 +116,7 @@ static bool write_report(const Request *request, const Report *report,
 
 static bool has_place_for_health(const Request *request, const Report *report)
 {
-	if (is_text(request) && request->view == view_named("annotate"))
+	if (request->options.is_text && request->view == view_named("annotate"))
 		return !annotate_uses_comments(report);
 	return request->format->traits & SHOWS_HEALTH;
 }

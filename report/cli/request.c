@@ -111,6 +111,7 @@ static bool settle(Request *request, GError **error)
 		request->format = options->output ?
 					  format_for_file(options->output) :
 					  formats;
+	options->is_text = request->format->render == render_text;
 	if (options->inverted && request->format->render) {
 		if (request->view && request->view != view_named("tree"))
 			return fail(error, "--inverted does not apply to --%s",

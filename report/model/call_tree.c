@@ -1,179 +1,225 @@
+/* The tree is written in preorder, by splitting: a node is a group of stacks,
+ * and its children are what those stacks lead to, divided by function. */
 #include "report/model/call_tree.h"
 
 #include "report/base/array.h"
 
-/* Nodes in the order found: a node's pair is its parent and its function. */
+/* A stack whose leaf is the group's function, and the stack whose cost it
+ * carries: itself, or in an inverted tree the one that was sampled. */
 typedef struct {
-	PairIndex index;
-	GArray *costs;
-} Draft;
+	uint32_t stack;
+	uint32_t origin;
+} Member;
 
-static uint32_t draft_add(Draft *draft, uint32_t parent, uint32_t function)
-{
-	uint32_t id = pair_index_add(&draft->index, parent, function);
-
-	if (id == draft->costs->len)
-		g_array_set_size(draft->costs, id + 1);
-	return id;
-}
-
-static Tally *draft_tally(const Draft *draft, uint32_t id)
-{
-	return &g_array_index(draft->costs, Tally, id);
-}
-
-static void draft_init(Draft *draft)
-{
-	*draft = (Draft){ .costs = array_of(Tally) };
-	draft_add(draft, NO_ID, NO_ID);
-}
-
-static void draft_deinit(Draft *draft)
-{
-	pair_index_clear(&draft->index);
-	g_array_unref(draft->costs);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, draft_deinit)
-
-static void merge_stacks(Draft *draft, const Profile *profile)
-{
-	g_autofree Cost *costs = tally_stacks(profile);
-	g_autofree uint32_t *nodes = g_new0(uint32_t, profile->stacks->len);
-
-	for (uint32_t id = 1; id < profile->stacks->len; id++) {
-		uint32_t parent = profile_stack(profile, id)->parent;
-
-		nodes[id] = draft_add(draft, nodes[parent],
-				      profile_leaf(profile, id)->function);
-		cost_add(&draft_tally(draft, nodes[id])->self, &costs[id]);
-	}
-}
-
-static void invert(Draft *inverted, const Draft *draft)
-{
-	const Pair *pairs = draft->index.pairs;
-
-	for (uint32_t id = 1; id < draft->index.count; id++) {
-		const Cost *cost = &draft_tally(draft, id)->self;
-		uint32_t node = 0;
-
-		if (cost_is_empty(cost))
-			continue;
-		for (uint32_t at = id; at; at = (uint32_t)pairs[at].first)
-			node = draft_add(inverted, node, pairs[at].second);
-		cost_add(&draft_tally(inverted, node)->self, cost);
-	}
-}
-
+/* A node yet to be written. Its members are the last `size` in the array when
+ * its turn comes. */
 typedef struct {
-	const Draft *draft;
-	const Profile *profile;
-} Order;
-
-static int compare_siblings(const void *left, const void *right, void *data)
-{
-	const Order *order = data;
-	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-	const Pair *pairs = order->draft->index.pairs;
-	int by_weight = COMPARE(draft_tally(order->draft, b)->total.weight,
-				draft_tally(order->draft, a)->total.weight);
-
-	if (by_weight)
-		return by_weight;
-	return strcmp(profile_function(order->profile, pairs[a].second)->name,
-		      profile_function(order->profile, pairs[b].second)->name);
-}
-
-/* What placing a draft node in preorder needs. */
-typedef struct {
+	uint32_t function;
+	uint32_t parent;
 	uint32_t size;
-	uint32_t position;
-	uint32_t first_child;
-	uint32_t next_sibling;
-} Layout;
+	Cost total;
+} Group;
 
-static Layout *sum_subtrees(Draft *draft)
+typedef struct {
+	const Profile *profile;
+	bool inverted;
+	uint64_t lightest;
+	bool pruned;
+
+	/* For each stack: its own cost, and what a member from it carries. */
+	Cost *own;
+	Cost *carried;
+	uint32_t *first_child;
+	uint32_t *next_sibling;
+
+	GArray *tree;
+	GArray *groups;
+	GArray *members;
+	/* The members of the children of the node being split. */
+	GArray *next;
+	/* For each function: 0, but while a node is split, first one more than
+	 * its group's index, and then where its next member goes. */
+	uint32_t *slots;
+} Builder;
+
+static uint32_t function_at(const Builder *builder, uint32_t stack)
 {
-	Layout *layout = g_new0(Layout, draft->index.count);
+	return profile_leaf(builder->profile, stack)->function;
+}
 
-	for (uint32_t id = draft->index.count; id-- > 0;) {
-		Tally *tally = draft_tally(draft, id);
-		uint32_t parent = (uint32_t)draft->index.pairs[id].first;
+static void link_children(Builder *builder)
+{
+	uint32_t count = builder->profile->stacks->len;
 
-		cost_add(&tally->total, &tally->self);
-		if (id && cost_is_empty(&tally->total))
+	builder->carried = g_memdup2(builder->own, count * sizeof(Cost));
+	builder->first_child = g_new0(uint32_t, count);
+	builder->next_sibling = g_new0(uint32_t, count);
+	for (uint32_t id = count - 1; id > 0; id--) {
+		uint32_t parent = profile_stack(builder->profile, id)->parent;
+
+		if (cost_is_empty(&builder->carried[id]))
 			continue;
-		layout[id].size++;
-		if (!id)
-			break;
-		cost_add(&draft_tally(draft, parent)->total, &tally->total);
-		layout[parent].size += layout[id].size;
-		layout[id].next_sibling = layout[parent].first_child;
-		layout[parent].first_child = id;
-	}
-	return layout;
-}
-
-static void place_children(Layout *layout, uint32_t parent, GArray *children,
-			   Order *order)
-{
-	uint32_t position = layout[parent].position + 1;
-	uint32_t first = layout[parent].first_child;
-
-	if (!first)
-		return;
-	layout[first].position = position;
-	if (!layout[first].next_sibling)
-		return;
-	g_array_set_size(children, 0);
-	for (uint32_t id = first; id; id = layout[id].next_sibling)
-		array_add(children, &id);
-	g_array_sort_with_data(children, compare_siblings, order);
-	array_each(const uint32_t, child, children) {
-		layout[*child].position = position;
-		position += layout[*child].size;
+		cost_add(&builder->carried[parent], &builder->carried[id]);
+		builder->next_sibling[id] = builder->first_child[parent];
+		builder->first_child[parent] = id;
 	}
 }
 
-static GArray *arrange(Draft *draft, const Profile *profile)
+/* Adds what `member` leads to; and to `self`, its cost that leads nowhere. */
+static void follow(Builder *builder, Member member, Cost *self)
 {
-	g_autofree Layout *layout = sum_subtrees(draft);
-	g_autoptr(GArray) children = array_of(uint32_t);
-	GArray *tree = g_array_set_size(array_of(CallNode), layout[0].size);
+	if (!builder->inverted) {
+		cost_add(self, &builder->own[member.stack]);
+		for (uint32_t id = builder->first_child[member.stack]; id;
+		     id = builder->next_sibling[id])
+			array_add(builder->next, &(Member){ id, id });
+		return;
+	}
+	member.stack = profile_stack(builder->profile, member.stack)->parent;
+	if (member.stack == EMPTY_PATH)
+		cost_add(self, &builder->own[member.origin]);
+	else
+		array_add(builder->next, &member);
+}
+
+/* Lightest first, because the last group is the next to be written. */
+static int compare_groups(const void *left, const void *right, void *profile)
+{
+	const Group *a = left, *b = right;
+
+	if (a->total.weight != b->total.weight)
+		return COMPARE(a->total.weight, b->total.weight);
+	return strcmp(profile_function(profile, b->function)->name,
+		      profile_function(profile, a->function)->name);
+}
+
+static void split(Builder *builder, uint32_t parent)
+{
+	GArray *groups = builder->groups;
+	uint32_t first = groups->len, end = builder->members->len;
+
+	array_each(const Member, member, builder->next) {
+		Group fresh = { .function = function_at(builder, member->stack),
+				.parent = parent };
+		uint32_t *slot = &builder->slots[fresh.function];
+
+		if (!*slot)
+			*slot = array_add(groups, &fresh) + 1;
+
+		Group *group = &g_array_index(groups, Group, *slot - 1);
+
+		group->size++;
+		cost_add(&group->total, &builder->carried[member->origin]);
+	}
+	if (groups->len - first > 1)
+		g_qsort_with_data(&g_array_index(groups, Group, first),
+				  (int)(groups->len - first), sizeof(Group),
+				  compare_groups, (void *)builder->profile);
+	for (uint32_t id = first; id < groups->len; id++) {
+		builder->slots[g_array_index(groups, Group, id).function] = end;
+		end += g_array_index(groups, Group, id).size;
+	}
+	g_array_set_size(builder->members, end);
+	array_each(const Member, member, builder->next)
+		g_array_index(
+			builder->members, Member,
+			builder->slots[function_at(builder, member->stack)]++) =
+			*member;
+	for (uint32_t id = first; id < groups->len; id++)
+		builder->slots[g_array_index(groups, Group, id).function] = 0;
+	g_array_set_size(builder->next, 0);
+}
+
+static void write_root(Builder *builder)
+{
+	CallNode root = { .function = NO_ID, .parent = NO_ID };
+
+	for (uint32_t id = 1; id < builder->profile->stacks->len; id++) {
+		cost_add(&root.total, &builder->own[id]);
+		if (builder->inverted && !cost_is_empty(&builder->own[id]))
+			array_add(builder->next, &(Member){ id, id });
+	}
+	if (!builder->inverted)
+		follow(builder, (Member){ EMPTY_PATH, EMPTY_PATH }, &root.self);
+	split(builder, array_add(builder->tree, &root));
+}
+
+static void write_last_group(Builder *builder)
+{
+	Group group =
+		g_array_index(builder->groups, Group, builder->groups->len - 1);
+	uint32_t first = builder->members->len - group.size;
+	bool is_kept = group.total.weight >= builder->lightest;
+	CallNode node = {
+		.function = group.function,
+		.parent = group.parent,
+		.depth = g_array_index(builder->tree, CallNode, group.parent)
+				 .depth +
+			 1,
+		.total = group.total,
+	};
+
+	for (uint32_t i = first; is_kept && i < builder->members->len; i++)
+		follow(builder, g_array_index(builder->members, Member, i),
+		       &node.self);
+	g_array_set_size(builder->groups, builder->groups->len - 1);
+	g_array_set_size(builder->members, first);
+	if (is_kept)
+		split(builder, array_add(builder->tree, &node));
+	builder->pruned |= !is_kept;
+}
+
+static void mark_ends(GArray *tree)
+{
 	CallNode *nodes = (CallNode *)tree->data;
-	Order order = { draft, profile };
 
-	for (uint32_t id = 0; id < draft->index.count; id++) {
-		const Pair *pair = &draft->index.pairs[id];
-
-		if (!layout[id].size)
-			continue;
-
-		uint32_t parent = id ? layout[pair->first].position : NO_ID;
-
-		nodes[layout[id].position] = (CallNode){
-			.function = pair->second,
-			.parent = parent,
-			.depth = id ? nodes[parent].depth + 1 : 0,
-			.end = layout[id].position + layout[id].size,
-			.self = draft_tally(draft, id)->self,
-			.total = draft_tally(draft, id)->total,
-		};
-		place_children(layout, id, children, &order);
+	for (uint32_t id = tree->len; id-- > 0;) {
+		nodes[id].end = MAX(nodes[id].end, id + 1);
+		if (id)
+			nodes[nodes[id].parent].end =
+				MAX(nodes[nodes[id].parent].end, nodes[id].end);
 	}
-	return tree;
+}
+
+GArray *call_tree_create_heavy(const Profile *profile, bool inverted,
+			       uint64_t lightest, bool *pruned)
+{
+	g_autofree Cost *own = tally_stacks(profile);
+	g_autofree uint32_t *slots =
+		g_new0(uint32_t, profile->functions->len + 1);
+	g_autoptr(GArray) groups = array_of(Group);
+	g_autoptr(GArray) members = array_of(Member);
+	g_autoptr(GArray) next = array_of(Member);
+	Builder builder = {
+		.profile = profile,
+		.inverted = inverted,
+		.lightest = lightest,
+		.own = own,
+		.carried = own,
+		.tree = array_of(CallNode),
+		.groups = groups,
+		.members = members,
+		.next = next,
+		.slots = slots,
+	};
+
+	if (!inverted)
+		link_children(&builder);
+	write_root(&builder);
+	while (groups->len)
+		write_last_group(&builder);
+	mark_ends(builder.tree);
+	if (!inverted)
+		g_free(builder.carried);
+	g_free(builder.first_child);
+	g_free(builder.next_sibling);
+	*pruned = builder.pruned;
+	return builder.tree;
 }
 
 GArray *call_tree_create(const Profile *profile, bool inverted)
 {
-	g_auto(Draft) top_down;
-	g_auto(Draft) bottom_up;
+	bool pruned;
 
-	draft_init(&top_down);
-	draft_init(&bottom_up);
-	merge_stacks(&top_down, profile);
-	if (inverted)
-		invert(&bottom_up, &top_down);
-	return arrange(inverted ? &bottom_up : &top_down, profile);
+	return call_tree_create_heavy(profile, inverted, 0, &pruned);
 }

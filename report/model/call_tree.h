@@ -20,4 +20,9 @@ typedef struct {
  * tree reads each stack from its leaf. */
 GArray *call_tree_create(const Profile *profile, bool inverted);
 
+/* The same without the nodes whose total is below `lightest`, which is far
+ * quicker for a large inverted tree. Sets `*pruned` if there were any. */
+GArray *call_tree_create_heavy(const Profile *profile, bool inverted,
+			       uint64_t lightest, bool *pruned);
+
 #endif

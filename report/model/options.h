@@ -48,6 +48,7 @@ typedef struct {
 	char **diff_bases;
 	double fail_above;
 
+	bool is_text;
 	/* Of the output: false and 0 unless it is a terminal. */
 	bool colour;
 	unsigned int width;

@@ -7,7 +7,7 @@
 #include "report/read/recording.h"
 
 /* A run, a stream or a thread. */
-typedef struct {
+typedef struct Account {
 	uint64_t measured;
 	uint64_t exact;
 	uint64_t estimated;
@@ -15,6 +15,8 @@ typedef struct {
 	uint64_t members_measured;
 	uint64_t members_short;
 	uint32_t members;
+	/* A run's first process, if it was seen to exit. */
+	struct Account *exited_root;
 	/* Its share of the unsampled time, and what is left to hand down. */
 	uint64_t unsampled;
 	uint64_t unshared;
@@ -48,6 +50,14 @@ static void enter_member(Account *owner, const Account *member)
 {
 	owner->members++;
 	owner->members_measured += member->measured;
+	owner->members_short += shortfall(member);
+}
+
+static void extend_member(Account *owner, Account *member, uint64_t time)
+{
+	owner->members_short -= shortfall(member);
+	member->measured += time;
+	owner->members_measured += time;
 	owner->members_short += shortfall(member);
 }
 
@@ -119,6 +129,8 @@ static void measure(Books *books)
 			stream->measured = MAX(stream->measured, stream->exact);
 		if (raw->flags & PROCESS_ROOT)
 			run->measured += stream->measured + raw->children_ns;
+		if (raw->flags & PROCESS_ROOT && raw->end == PROCESS_EXITED)
+			run->exited_root = stream;
 		run->exact += stream->exact;
 		run->estimated += stream->estimated;
 		enter_member(run, stream);
@@ -130,10 +142,14 @@ static void measure(Books *books)
 
 		if (profile->clock == SAMPLE_CLOCK_CPU)
 			waited += raw->system_ns;
-		run->measured = raw->own_use_only || raw->run == NO_ID ?
-					0 :
-					MAX(run->measured, waited);
+		if (raw->own_use_only || raw->run == NO_ID)
+			run->measured = waited = 0;
 		run->measured = MAX(run->measured, run->members_measured);
+		/* The first process went on using time after its last record. */
+		if (run->exited_root && waited > run->measured)
+			extend_member(run, run->exited_root,
+				      waited - run->measured);
+		run->measured = MAX(run->measured, waited);
 		run->unsampled = run->unshared = shortfall(run);
 	}
 }
@@ -191,12 +207,15 @@ static void charge_threads(Books *books)
 		Account *stream = &books->streams[raw->stream];
 		Account *thread = &books->threads[id];
 
+		/* What starting and ending the process may take. */
+		uint64_t overhead =
+			2 * recording->profile->tick_ns + stream->measured / 50;
+
 		take_share(stream, thread);
 		/* Brief threads leave no record, so a lone one gets the rest
 		 * only if its own clock does not show that others used it. */
 		if (stream->members == 1 &&
-		    (!thread->measured ||
-		     stream->unshared <= recording->profile->tick_ns)) {
+		    (!thread->measured || stream->unshared <= overhead)) {
 			thread->unsampled += stream->unshared;
 			stream->unshared = 0;
 		}

@@ -9,62 +9,80 @@
 
 #define SECOND_DECIMALS 9
 #define PERCENT_DECIMALS 4
-#define FLUSH_SIZE (64 << 10)
+#define BUFFER_SIZE (64 << 10)
 
 typedef struct {
 	const Report *report;
 	char *(*escape)(const char *text);
 	const char *unknown;
-	/* From a string's address to its escaped form. */
+	/* From a string's address to its escaped form, as a GString. */
 	GHashTable *escaped;
-	GString *buffer;
 	FILE *out;
+	size_t used;
+	char buffer[BUFFER_SIZE];
 } Printer;
+
+static void free_string(void *string)
+{
+	if (string)
+		g_string_free(string, TRUE);
+}
 
 static void printer_init(Printer *printer, const Report *report, FILE *out,
 			 char *(*escape)(const char *), const char *unknown)
 {
-	*printer = (Printer){
-		.report = report,
-		.escape = escape,
-		.unknown = unknown,
-		.escaped = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-		.buffer = g_string_new(NULL),
-		.out = out,
-	};
+	printer->report = report;
+	printer->escape = escape;
+	printer->unknown = unknown;
+	printer->escaped = g_hash_table_new_full(NULL, NULL, NULL, free_string);
+	printer->out = out;
+	printer->used = 0;
 }
 
 static void flush(Printer *printer)
 {
-	fwrite(printer->buffer->str, 1, printer->buffer->len, printer->out);
-	g_string_truncate(printer->buffer, 0);
+	fwrite(printer->buffer, 1, printer->used, printer->out);
+	printer->used = 0;
 }
 
 static void printer_deinit(Printer *printer)
 {
 	flush(printer);
 	g_hash_table_unref(printer->escaped);
-	g_string_free(printer->buffer, TRUE);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Printer, printer_deinit)
 
-static void put(Printer *printer, const char *text)
+static inline void put_bytes(Printer *printer, const char *bytes, size_t size)
 {
-	g_string_append(printer->buffer, text);
-	if (printer->buffer->len >= FLUSH_SIZE)
+	if (size > BUFFER_SIZE - printer->used) {
 		flush(printer);
+		fwrite(bytes, 1, size, printer->out);
+		return;
+	}
+	memcpy(printer->buffer + printer->used, bytes, size);
+	printer->used += size;
 }
+
+static inline void put(Printer *printer, const char *text)
+{
+	put_bytes(printer, text, strlen(text));
+}
+
+#define put_format(printer, ...) \
+	(flush(printer), fprintf((printer)->out, __VA_ARGS__))
 
 static void put_text(Printer *printer, const char *text)
 {
-	char *escaped = g_hash_table_lookup(printer->escaped, text);
+	GString *escaped = g_hash_table_lookup(printer->escaped, text);
 
 	if (!escaped) {
-		escaped = printer->escape(text);
+		g_autofree char *fresh = printer->escape(text);
+
+		escaped = g_string_new(fresh);
 		g_hash_table_insert(printer->escaped, (gpointer)text, escaped);
 	}
-	put(printer, escaped);
+	put_bytes(printer, escaped->str, escaped->len);
 }
 
 /* `number` over ten to the `decimals`, exactly, and far faster than printf. */
@@ -73,16 +91,17 @@ static void put_fixed(Printer *printer, uint64_t number, int decimals)
 	char digits[32];
 	char *at = digits + sizeof(digits);
 
+	if (!number)
+		decimals = MIN(decimals, 1);
 	for (; decimals > 1 && number % 10 == 0; decimals--)
 		number /= 10;
-	*--at = '\0';
 	do {
 		*--at = (char)('0' + number % 10);
 		number /= 10;
 		if (--decimals == 0)
 			*--at = '.';
 	} while (number || decimals >= 0);
-	put(printer, at);
+	put_bytes(printer, at, digits + sizeof(digits) - at);
 }
 
 static void put_real(Printer *printer, double real)
@@ -157,9 +176,11 @@ static void put_row(Printer *printer, const Table *table, unsigned int row,
 		    const GPtrArray *leads)
 {
 	for (unsigned int at = 0; at < table->column_count; at++) {
-		if (!leads->pdata[at])
+		const GString *lead = leads->pdata[at];
+
+		if (!lead)
 			continue;
-		put(printer, leads->pdata[at]);
+		put_bytes(printer, lead->str, lead->len);
 		put_cell(printer, table->columns[at].type,
 			 table_row(table, row)[at]);
 	}
@@ -167,7 +188,8 @@ static void put_row(Printer *printer, const Table *table, unsigned int row,
 
 void render_csv(const Table *table, const Report *report, FILE *out)
 {
-	g_autoptr(GPtrArray) leads = g_ptr_array_new();
+	g_autoptr(GPtrArray) leads =
+		g_ptr_array_new_with_free_func(free_string);
 	const char *separator = "";
 	g_auto(Printer) printer;
 
@@ -176,12 +198,11 @@ void render_csv(const Table *table, const Report *report, FILE *out)
 		const Column *column = &table->columns[at];
 
 		g_ptr_array_add(leads,
-				column->key ? (gpointer)separator : NULL);
+				column->key ? g_string_new(separator) : NULL);
 		if (!column->key)
 			continue;
-		g_string_append_printf(printer.buffer, "%s%s%s", separator,
-				       column->key,
-				       key_suffix(&printer, column->type));
+		put_format(&printer, "%s%s%s", separator, column->key,
+			   key_suffix(&printer, column->type));
 		separator = ",";
 	}
 	put(&printer, "\n");
@@ -193,21 +214,21 @@ void render_csv(const Table *table, const Report *report, FILE *out)
 
 static void put_json_rows(Printer *printer, const Table *table)
 {
-	g_autoptr(GPtrArray) leads = g_ptr_array_new_with_free_func(g_free);
+	g_autoptr(GPtrArray) leads =
+		g_ptr_array_new_with_free_func(free_string);
 	const char *separator = "\n    {";
 
 	for (unsigned int at = 0; at < table->column_count; at++) {
 		const Column *column = &table->columns[at];
 
-		g_ptr_array_add(leads, NULL);
+		g_ptr_array_add(leads, column->key ? g_string_new(NULL) : NULL);
 		if (!column->key)
 			continue;
-		leads->pdata[at] =
-			g_strdup_printf("%s\"%s%s\": ", separator, column->key,
-					key_suffix(printer, column->type));
+		g_string_printf(leads->pdata[at], "%s\"%s%s\": ", separator,
+				column->key, key_suffix(printer, column->type));
 		separator = ", ";
 	}
-	g_string_append_printf(printer->buffer, "  \"%s\": [", table->name);
+	put_format(printer, "  \"%s\": [", table->name);
 	for (unsigned int row = 0; row < table->row_count; row++) {
 		put_row(printer, table, row, leads);
 		put(printer, row + 1 < table->row_count ? "}," : "}\n  ");
@@ -218,8 +239,7 @@ static void put_json_rows(Printer *printer, const Table *table)
 static void put_member(Printer *printer, const char *key, enum column_type type,
 		       Cell cell)
 {
-	g_string_append_printf(printer->buffer, "  \"%s%s\": ", key,
-			       key_suffix(printer, type));
+	put_format(printer, "  \"%s%s\": ", key, key_suffix(printer, type));
 	put_cell(printer, type, cell);
 	put(printer, ",\n");
 }
@@ -284,8 +304,7 @@ void render_json(const Table *table, const Report *report, FILE *out)
 		g_autofree char *text = json_dumps(
 			value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
 
-		g_string_append_printf(printer.buffer, "  \"%s\": %s,\n", key,
-				       text);
+		put_format(&printer, "  \"%s\": %s,\n", key, text);
 	}
 	for (; table; table = table->next)
 		put_json_rows(&printer, table);

@@ -55,7 +55,7 @@ Phrase style_weight(const Report *report, double weight)
 {
 	double size = style_weight_unit(report).size;
 	double total = (double)report->summary->total.weight / size;
-	int decimals = size == 1 ? 0 : total < 0.1 ? 4 : total < 10 ? 3 : 2;
+	int decimals = size == 1 ? 0 : total < 0.1 ? 4 : total < 100 ? 3 : 2;
 	Phrase phrase;
 
 	g_snprintf(phrase.text, sizeof(phrase.text), "%.*f", decimals,
@@ -75,9 +75,11 @@ unsigned int style_row_limit(const Report *report, unsigned int count,
 
 void style_put_omitted(const Report *report, unsigned int omitted, FILE *out)
 {
-	g_autofree char *line =
-		g_strdup_printf("... and %s (--limit=0 shows all)",
-				phrase_count(omitted, "more", "more").text);
+	g_autofree char *line = g_strdup_printf(
+		"... and %s (--limit=0 shows all)",
+		omitted == UNCOUNTED ?
+			"more" :
+			phrase_count(omitted, "more", "more").text);
 
 	if (!omitted)
 		return;

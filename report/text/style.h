@@ -23,6 +23,7 @@ unsigned int style_row_limit(const Report *report, unsigned int count,
 			     unsigned int usual);
 
 /* Says that rows were left out, if any were. */
+#define UNCOUNTED G_MAXUINT
 void style_put_omitted(const Report *report, unsigned int omitted, FILE *out);
 
 /* The command, the totals and the health summary, and then a blank line. */

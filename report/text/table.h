@@ -69,6 +69,8 @@ typedef struct Table {
 	unsigned int default_limit;
 	/* Text only: the COLUMN_ID that indents a tree's names, or -1. */
 	int depth_column;
+	/* Text only: the view made only some of the rows that it leaves out. */
+	bool is_partial;
 	/* Text only: lines to print below the rows, or NULL. */
 	const char *footer;
 	/* JSON only: further members of the document, or NULL. Owned. */

@@ -1,11 +1,13 @@
 /* The call tree: a row for each path of functions, in preorder. */
 #include "report/base/array.h"
 #include "report/model/call_tree.h"
+#include "report/text/style.h"
 #include "report/views/cells.h"
 #include "report/views/views.h"
 
-/* Text shows every row that has this share, and at least the usual number. */
-#define SHARE_SHOWN 0.01
+/* Text shows every row that has one part in this many, and at least the usual
+ * number of rows. */
+#define SHARES_SHOWN 100
 
 enum {
 	TOTAL,
@@ -25,12 +27,31 @@ static const Column columns[] = {
 	{ "module", NULL, COLUMN_TEXT },
 };
 
+/* Text needs only enough of the heaviest nodes to fill its limit. */
+static GArray *grow_tree(const Report *report, bool *pruned)
+{
+	const Options *options = report->options;
+	unsigned int wanted = style_row_limit(report, G_MAXUINT, USUAL_ROWS);
+	uint64_t lightest = 0;
+
+	if (options->is_text && options->limit != LIMIT_NONE)
+		lightest = report->summary->total.weight / SHARES_SHOWN;
+	for (;; lightest /= 8) {
+		GArray *tree = call_tree_create_heavy(
+			report->profile, options->inverted, lightest, pruned);
+
+		if (!*pruned || tree->len > wanted)
+			return tree;
+		g_array_unref(tree);
+	}
+}
+
 Table *tree_table(const Report *report, GError **error)
 {
 	const Profile *profile = report->profile;
 	bool inverted = report->options->inverted;
 	Table *table = table_create("tree", columns, G_N_ELEMENTS(columns));
-	g_autoptr(GArray) tree = call_tree_create(profile, inverted);
+	g_autoptr(GArray) tree = grow_tree(report, &table->is_partial);
 	unsigned int heavy = 0;
 
 	(void)error;
@@ -51,7 +72,8 @@ Table *tree_table(const Report *report, GError **error)
 		row[NAME] = cell_function(
 			profile_function(profile, node->function));
 		row[MODULE] = cell_module(report, node->function);
-		heavy += row[TOTAL].real >= SHARE_SHOWN;
+		heavy += node->total.weight >=
+			 MAX(report->summary->total.weight / SHARES_SHOWN, 1);
 	}
 	table->depth_column = DEPTH;
 	table->default_limit = MAX(heavy, USUAL_ROWS);

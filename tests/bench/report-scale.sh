@@ -38,7 +38,7 @@ scale_recording() {
 
 heading 'The report of ten million samples' limit
 scale_recording python3-dbg python3-dbg "$WORKLOADS/mixed.py" 5
-scale_recording clang clang++ -O2 -c -o /dev/null "$WORKLOADS/templates.cpp"
+scale_recording clang clang++ -std=c++17 -O2 -c -o /dev/null "$WORKLOADS/templates.cpp"
 "$PROGRAMS/make_samples" 1000000 >small.samples
 "$PROGRAMS/make_samples" 10000000 >large.samples
 scale 'made-up, 470,000 distinct stacks' small.samples large.samples

@@ -33,4 +33,4 @@ profile() {
 }
 
 profile python3-dbg python3-dbg "$WORKLOADS/mixed.py" 10
-profile clang clang++ -O2 -DCOPIES=12 -c -o /dev/null "$WORKLOADS/templates.cpp"
+profile clang clang++ -std=c++17 -O2 -DCOPIES=10 -c -o /dev/null "$WORKLOADS/templates.cpp"

@@ -125,6 +125,7 @@ bool exercise(const uint8_t *bytes, size_t size)
 		.width = dice % 23 > 11 ? 0 : 40,
 		.limit = LIMIT_DEFAULT,
 		.fail_above = -1,
+		.is_text = dice % 29 > 14,
 		.sysroot = (char *)NOWHERE,
 	};
 	g_autoptr(Filter) filter = filter_create(&options, NULL);

@@ -145,6 +145,17 @@ START_TEST(run_end_counts_by_the_clock)
 }
 END_TEST
 
+START_TEST(time_spent_exiting_belongs_to_the_first_process)
+{
+	begin_root();
+	sample(1, 10, 0);
+	end(10, 0, 0, PROCESS_EXITED);
+	end_run(10, 1);
+	save("p");
+	assert_split("--pid=1 --thread=main", 10, 0, 1);
+}
+END_TEST
+
 START_TEST(stopped_time_is_not_unsampled)
 {
 	begin_root();
@@ -369,6 +380,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, one_short_process_stands_for_its_unsampled_peers);
 	tcase_add_test(tests, children_that_left_no_record_are_unsampled);
 	tcase_add_test(tests, run_end_counts_by_the_clock);
+	tcase_add_test(tests, time_spent_exiting_belongs_to_the_first_process);
 	tcase_add_test(tests, stopped_time_is_not_unsampled);
 	tcase_add_test(tests, reset_voids_only_its_own_stream);
 	tcase_add_test(tests,

@@ -111,6 +111,18 @@ START_TEST(limited_tree_keeps_its_heaviest_rows)
 }
 END_TEST
 
+START_TEST(text_tree_finds_rows_below_one_percent)
+{
+	samples_from_folded("p",
+			    "main;hot 9000\nmain;warm;inner 20\nmain;cold 1\n");
+	assert_prints(
+		"sampler-report --tree --limit=4 p | tail -n +6 | awk '{ print $NF }'",
+		"main\nhot\nwarm\ninner\nall)\n");
+	assert_prints("sampler-report --tree p | tail -1 | awk '{ print $NF }'",
+		      "cold\n");
+}
+END_TEST
+
 START_TEST(lines_have_self_and_total_time)
 {
 	samples_from_folded("p", "main@/s/a.c:5;f@/s/a.c:20 3\n"
@@ -311,6 +323,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, graph_has_callers_above_and_callees_below);
 	tcase_add_test(tests, tree_goes_down_or_up);
 	tcase_add_test(tests, limited_tree_keeps_its_heaviest_rows);
+	tcase_add_test(tests, text_tree_finds_rows_below_one_percent);
 	tcase_add_test(tests, lines_have_self_and_total_time);
 	tcase_add_test(tests, inlined_functions_are_rows_unless_folded_away);
 	tcase_add_test(tests, time_of_inlined_copies_is_not_divided_by_calls);
