@@ -12,7 +12,6 @@
 /* The demangler's stack grows with its input, and back-references can make its
  * output grow exponentially. Longer names stay mangled. */
 #define MAX_MANGLED 8192
-#define MAX_DEMANGLED 65536
 
 typedef int Demangler(const char *, int, demangle_callbackref, void *);
 
@@ -54,7 +53,7 @@ static void collect(const char *text, size_t size, void *data)
 	Output *output = data;
 
 	/* These demanglers use no heap, so leaving them leaks nothing. */
-	if (output->text->len + size > MAX_DEMANGLED)
+	if (output->text->len + size > MAX_NAME_SIZE)
 		longjmp(output->too_long, 1);
 	g_string_append_len(output->text, text, size);
 }
@@ -198,6 +197,12 @@ Names names_demangle(const char *symbol)
 		names.brief = g_strdup(names.linkage);
 	}
 	return names;
+}
+
+Names names_verbatim(const char *name)
+{
+	return (Names){ MANGLING_NONE, g_strdup(name), g_strdup(name),
+			g_strdup(name) };
 }
 
 void names_clear(Names *names)

@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* Longer names are cut. */
+#define MAX_NAME_SIZE 65536
+
 typedef enum {
 	MANGLING_NONE,
 	MANGLING_CXX,
@@ -22,6 +25,7 @@ typedef struct {
 
 /* A name that is not mangled, or is malformed, stays as it is. */
 Names names_demangle(const char *symbol);
+Names names_verbatim(const char *name);
 void names_clear(Names *names);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Names, names_clear)
 

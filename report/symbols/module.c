@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "report/symbols/demangle.h"
 #include "report/symbols/system_code.h"
 #include "sampler_format.h"
 
@@ -100,14 +101,18 @@ const SymbolFrame *module_frame(SymbolModule *module, const SymbolFrame *frame)
 	return own;
 }
 
+static const char *copy_name(SymbolModule *module, const char *name)
+{
+	return g_string_chunk_insert_len(module->strings, name,
+					 strnlen(name, MAX_NAME_SIZE));
+}
+
 static void copy_names(SymbolModule *module, SymbolFunction *to,
 		       const SymbolFunction *from)
 {
-	to->name = g_string_chunk_insert(module->strings, from->name);
-	to->short_name =
-		g_string_chunk_insert(module->strings, from->short_name);
-	to->linkage_name =
-		g_string_chunk_insert(module->strings, from->linkage_name);
+	to->name = copy_name(module, from->name);
+	to->short_name = copy_name(module, from->short_name);
+	to->linkage_name = copy_name(module, from->linkage_name);
 }
 
 const SymbolFunction *module_function(SymbolModule *module,

@@ -26,13 +26,19 @@ static const SymbolFunction *add_function(Namer *namer, const Names *names,
 					  SymbolFunction function,
 					  bool from_symbol)
 {
-	function.name = names->full;
-	function.short_name = names->brief;
+	function.name = *names->full ? names->full : "[unknown]";
+	function.short_name = *names->brief ? names->brief : function.name;
 	function.linkage_name = names->linkage;
 	function.named = true;
 	function.system |= binary_is_system(&namer->module->binary) ||
 			   function_is_system(&function);
 	return module_function(namer->module, &function, from_symbol);
+}
+
+static Names names_of(const Symbol *symbol)
+{
+	return symbol->verbatim ? names_verbatim(symbol->name) :
+				  names_demangle(symbol->name);
 }
 
 /* Demangled names join a constructor's variants and a Rust generic's instances.
@@ -50,6 +56,8 @@ static uint64_t symbol_identity(const Symbol *symbol, const Names *names)
 	if (names->mangling == MANGLING_OCAML ||
 	    strcmp(stem, names->linkage) != 0)
 		identity = identity_add(identity, stem);
+	if (symbol->object == UNKNOWN_OBJECT && strcmp(stem, symbol->name) == 0)
+		return checksum_mix(identity, symbol->start);
 	return symbol->object ? checksum_mix(identity, symbol->object) :
 				identity;
 }
@@ -63,7 +71,7 @@ static const SymbolFunction *name_symbol(Namer *namer, const Symbol *found,
 		return known;
 
 	const Symbol *symbol = symbol_table_best(namer->symbols, found, NULL);
-	g_auto(Names) names = names_demangle(symbol->name);
+	g_auto(Names) names = names_of(symbol);
 	SymbolFunction function = { .identity =
 					    symbol_identity(symbol, &names) };
 
@@ -167,8 +175,11 @@ static bool describe(Namer *namer, Dwarf_Die *die, int language, Names *names,
 	bool spelled = !linkage && is_cxx(language) &&
 		       needs_spelling(namer, &declaration, name, global);
 
-	*names = spelled ? cxx_name_of(namer->debug->tree, &declaration) :
-			   names_demangle(name);
+	if (spelled)
+		*names = cxx_name_of(namer->debug->tree, &declaration);
+	else
+		*names = language == DW_LANG_Go ? names_verbatim(name) :
+						  names_demangle(name);
 
 	uint64_t identity = identity_add(0, names->full);
 	bool ambiguous = spelled || names->mangling == MANGLING_RUST;
@@ -213,7 +224,7 @@ const SymbolFunction *name_subprogram(Namer *namer, Dwarf_Die *die,
 	symbol = symbol_table_best(namer->symbols, symbol, names.linkage);
 	if (strcmp(symbol->name, names.linkage) != 0) {
 		names_clear(&names);
-		names = names_demangle(symbol->name);
+		names = names_of(symbol);
 	}
 	return add_function(namer, &names, function, true);
 }
@@ -232,7 +243,7 @@ const SymbolFunction *name_inlined(Namer *namer, Dwarf_Die *die, int language,
 
 	function.source = function.source ?: source;
 	if (!describe(namer, die, language, &names, &function))
-		names = names_demangle("[inlined]");
+		names = names_verbatim("[inlined]");
 	known = add_function(namer, &names, function, false);
 	g_hash_table_insert(namer->known, key, (void *)known);
 	return known;

@@ -1,16 +1,15 @@
 #include "report/symbols/symbol_table.h"
 
-#include "report/symbols/addresses.h"
 #include "report/symbols/demangle.h"
 #include "report/symbols/x86_64.h"
 
-#define VERSION_HIDDEN 0x8000
 /* Resolvers only choose, and are far shorter than this. */
 #define MAX_RESOLVER_SIZE 4096
 
 struct SymbolTable {
 	GArray *symbols;
 	EhFrame tables;
+	/* Static functions have symbols too. */
 	bool full;
 	/* From a name to a list of its symbols; made when first needed. */
 	GHashTable *by_name;
@@ -21,82 +20,11 @@ static Symbol *symbol_at(const SymbolTable *table, size_t index)
 	return &g_array_index(table->symbols, Symbol, index);
 }
 
-static bool is_code(Elf *elf, const GElf_Sym *entry, uint64_t *section_end)
-{
-	int type = GELF_ST_TYPE(entry->st_info);
-	const Elf64_Shdr *section;
-
-	if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE)
-		return false;
-	if (entry->st_shndx == SHN_UNDEF || entry->st_shndx >= SHN_LORESERVE)
-		return false;
-	section = elf64_getshdr(elf_getscn(elf, entry->st_shndx));
-	if (!section || !(section->sh_flags & SHF_EXECINSTR))
-		return false;
-	*section_end = section->sh_addr + section->sh_size;
-	return entry->st_value >= section->sh_addr &&
-	       entry->st_value < *section_end;
-}
-
 static bool has_old_version(const char *name)
 {
 	const char *version = strchr(name, '@');
 
 	return version && version[1] != '@';
-}
-
-/* NASM keeps these, as "function.loop". */
-static bool is_inner_label(const Symbol *symbol)
-{
-	return symbol->type == STT_NOTYPE && !symbol->sized &&
-	       strchr(symbol->name, '.');
-}
-
-static void read_symbols(SymbolTable *table, const ElfFile *file, uint32_t type)
-{
-	Elf_Scn *section = file ? section_of_type(file->elf, type) : NULL;
-	Elf_Data *entries = elf_getdata(section, NULL);
-
-	if (!file || !entries)
-		return;
-
-	size_t names = elf64_getshdr(section)->sh_link;
-	Elf_Data *versions =
-		elf_getdata(type == SHT_DYNSYM ?
-				    section_of_type(file->elf, SHT_GNU_versym) :
-				    NULL,
-			    NULL);
-	uint32_t object = 0;
-	GElf_Sym entry;
-
-	for (int i = 0; gelf_getsym(entries, i, &entry); i++) {
-		Symbol symbol = { .start = entry.st_value,
-				  .binding = GELF_ST_BIND(entry.st_info),
-				  .type = GELF_ST_TYPE(entry.st_info),
-				  .sized = entry.st_size > 0 };
-		GElf_Versym version = 0;
-
-		if (symbol.type != STT_FILE &&
-		    !is_code(file->elf, &entry, &symbol.end))
-			continue;
-		symbol.name = elf_strptr(file->elf, names, entry.st_name) ?: "";
-		/* Hidden symbols follow a file that has no name. */
-		if (symbol.type == STT_FILE)
-			object = *symbol.name ? i : 0;
-		if (symbol.type == STT_FILE || !*symbol.name ||
-		    is_inner_label(&symbol))
-			continue;
-		if (symbol.sized)
-			symbol.end = symbol.start + entry.st_size;
-		if (symbol.binding == STB_LOCAL &&
-		    GELF_ST_VISIBILITY(entry.st_other) == STV_DEFAULT)
-			symbol.object = object;
-		if (versions)
-			gelf_getversym(versions, i, &version);
-		symbol.obsolete = version & VERSION_HIDDEN;
-		table->full |= symbol.object != 0;
-		g_array_append_val(table->symbols, symbol);
-	}
 }
 
 /* Gives the name of `model` to the function that starts at `target`, if any. */
@@ -142,26 +70,6 @@ static void name_implementations(SymbolTable *table, const ElfFile *code)
 	g_array_append_vals(table->symbols, lent->data, lent->len);
 }
 
-/* A symbol with no size, as assembly code has, lasts until the next one. */
-static void sort_symbols(SymbolTable *table)
-{
-	uint64_t reach = 0, next = UINT64_MAX;
-
-	g_array_sort(table->symbols, address_compare);
-	for (size_t i = table->symbols->len; i-- > 0;) {
-		Symbol *symbol = symbol_at(table, i);
-
-		if (!symbol->sized)
-			symbol->end = MIN(symbol->end, next);
-		if (i > 0 && symbol[-1].start != symbol->start)
-			next = symbol->start;
-	}
-	for (size_t i = 0; i < table->symbols->len; i++) {
-		reach = MAX(reach, symbol_at(table, i)->end);
-		symbol_at(table, i)->reach = reach;
-	}
-}
-
 SymbolTable *symbol_table_create(const ModuleFiles *files,
 				 const EhFrame *tables)
 {
@@ -169,17 +77,17 @@ SymbolTable *symbol_table_create(const ModuleFiles *files,
 
 	table->symbols = g_array_new(FALSE, FALSE, sizeof(Symbol));
 	table->tables = *tables;
-	read_symbols(table, files->symbols, SHT_SYMTAB);
+	table->full = symbols_read(table->symbols, files->symbols, SHT_SYMTAB);
 	if (!table->full)
-		read_symbols(table, files->code, SHT_DYNSYM);
-	sort_symbols(table);
+		symbols_read(table->symbols, files->code, SHT_DYNSYM);
+	symbols_sort(table->symbols);
 
 	size_t count = table->symbols->len;
 
 	if (!table->full && files->code)
 		name_implementations(table, files->code);
 	if (table->symbols->len > count)
-		sort_symbols(table);
+		symbols_sort(table->symbols);
 	return table;
 }
 
@@ -188,11 +96,6 @@ void symbol_table_destroy(SymbolTable *table)
 	g_array_unref(table->symbols);
 	g_clear_pointer(&table->by_name, g_hash_table_unref);
 	g_free(table);
-}
-
-bool symbol_table_is_full(const SymbolTable *table)
-{
-	return table->full;
 }
 
 /* The number of symbols that start at or before `address`. */
@@ -302,30 +205,38 @@ static void index_names(SymbolTable *table)
 	}
 }
 
+/* The one symbol among `same` that is from `object`; NULL if none or several. */
+static const Symbol *only_from(const GSList *same, uint32_t object)
+{
+	const Symbol *found = NULL;
+
+	for (; same; same = same->next) {
+		const Symbol *symbol = same->data;
+
+		if (symbol->object != object)
+			continue;
+		if (found && found->start != symbol->start)
+			return NULL;
+		found = symbol;
+	}
+	return found;
+}
+
 /* A piece belongs to the function of its name in its own object file, or else
  * to a global one. The whole may also have been optimised away. */
 static const Symbol *whole_of(SymbolTable *table, const Symbol *piece)
 {
 	size_t length = symbol_stem_length(piece->name);
-	const Symbol *whole = piece;
 
-	if (piece->name[length] != '.')
+	if (piece->name[length] != '.' || piece->verbatim)
 		return piece;
 	if (!table->by_name)
 		index_names(table);
 
 	g_autofree char *name = g_strndup(piece->name, length);
+	const GSList *same = g_hash_table_lookup(table->by_name, name);
 
-	for (GSList *same = g_hash_table_lookup(table->by_name, name); same;
-	     same = same->next) {
-		const Symbol *symbol = same->data;
-
-		if (symbol->object == piece->object)
-			return symbol;
-		if (symbol->object == 0)
-			whole = symbol;
-	}
-	return whole;
+	return only_from(same, piece->object) ?: only_from(same, 0) ?: piece;
 }
 
 const Symbol *symbol_table_best(SymbolTable *table, const Symbol *symbol,

@@ -3,22 +3,8 @@
 #define REPORT_SYMBOLS_SYMBOL_TABLE_H
 
 #include "report/symbols/eh_frame.h"
+#include "report/symbols/elf_symbols.h"
 #include "report/symbols/locate.h"
-
-typedef struct {
-	uint64_t start;
-	uint64_t end;
-	/* The furthest end of this and all earlier symbols, which may nest. */
-	uint64_t reach;
-	const char *name;
-	/* For a static function, a number for its object file; otherwise 0. */
-	uint32_t object;
-	uint8_t binding;
-	uint8_t type;
-	bool sized;
-	/* An old version, which new programs cannot link to. */
-	bool obsolete;
-} Symbol;
 
 typedef struct SymbolTable SymbolTable;
 
@@ -26,9 +12,6 @@ SymbolTable *symbol_table_create(const ModuleFiles *files,
 				 const EhFrame *tables);
 void symbol_table_destroy(SymbolTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SymbolTable, symbol_table_destroy)
-
-/* Whether static functions have symbols too. */
-bool symbol_table_is_full(const SymbolTable *table);
 
 /* A symbol that covers `address`, or NULL; never merely the nearest. */
 const Symbol *symbol_table_find(const SymbolTable *table, uint64_t address);

@@ -9,19 +9,19 @@
 static const struct {
 	const char *build, *hot_function;
 } programs[] = {
-	{ "rustc -g -O spin.rs", "spin::spin" },
-	{ "rustc -g -O -C symbol-mangling-version=v0 spin.rs",
+	{ "rustc -g -O spin.rs -o app", "spin::spin" },
+	{ "rustc -g -O -C symbol-mangling-version=v0 spin.rs -o app",
 	  "spin::spin::<u32>" },
-	{ "ocamlopt -g spin.ml", "Spin.spin" },
-	{ "gdc -g -O2 spin.d", "spin.spin!(ulong).spin(ulong)" },
+	{ "GOCACHE=$PWD/cache go build -o app spin.go", "main.cold" },
+	{ "ocamlopt -g spin.ml -o app", "Spin.spin" },
+	{ "gdc -g -O2 spin.d -o app", "spin.spin!(ulong).spin(ulong)" },
 };
 
 START_TEST(a_run_is_named_and_annotated)
 {
 	g_autoptr(json_t) report = command_json(
-		COPY
-		"%s -o app && sampler-run -q ./app >/dev/null && rm app && "
-		"sampler-report --format=json app.samples",
+		COPY "%s && sampler-run -q ./app >/dev/null && rm app && "
+		     "sampler-report --format=json app.samples",
 		programs[_i].build);
 	g_autofree char *text = command_output(
 		"sampler-report --annotate --own-code app.samples");

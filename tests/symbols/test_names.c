@@ -27,6 +27,17 @@ START_TEST(pieces_join_and_statics_stay_apart)
 }
 END_TEST
 
+START_TEST(statics_stay_apart_without_file_symbols)
+{
+	g_autoptr(Build) build = program_build_c("gcc -g");
+
+	command_require("strip -g app");
+	ck_assert_int_eq(build_resolve(build, DEFAULTS), SYMBOLS_NO_DEBUG_INFO);
+	ck_assert_uint_eq(build_count(build, "twin"), 2);
+	ck_assert_uint_eq(build_count(build, "has_cold_part"), 1);
+}
+END_TEST
+
 START_TEST(clones_and_labels_join_their_function)
 {
 	command_require(
@@ -261,6 +272,7 @@ void suite_add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, pieces_join_and_statics_stay_apart, 0,
 			    G_N_ELEMENTS(detail));
+	tcase_add_test(tests, statics_stay_apart_without_file_symbols);
 	tcase_add_test(tests, clones_and_labels_join_their_function);
 	tcase_add_loop_test(tests, the_alias_a_programmer_would_write_wins, 0,
 			    2);

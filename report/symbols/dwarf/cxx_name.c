@@ -6,9 +6,8 @@
 #include "report/symbols/dwarf/scopes.h"
 #include "report/symbols/short_name.h"
 
-/* Bounds on chains of references, which a malformed file may make circular. */
+/* A bound on chains of references, which a malformed file may make circular. */
 #define MAX_REFERENCES 16
-#define MAX_NAME 65536
 
 struct DieTree {
 	/* From a DIE's address in memory to the sorted offsets of its children. */
@@ -195,7 +194,8 @@ static void append_parameters(DieTree *tree, GString *out, Dwarf_Die *list,
 {
 	Dwarf_Die child;
 
-	for (int end = dwarf_child(list, &child); !end && out->len < MAX_NAME;
+	for (int end = dwarf_child(list, &child);
+	     !end && out->len < MAX_NAME_SIZE;
 	     end = dwarf_siblingof(&child, &child)) {
 		int tag = dwarf_tag(&child);
 

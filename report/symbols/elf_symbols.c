@@ -1,0 +1,137 @@
+#include "report/symbols/elf_symbols.h"
+
+#define VERSION_HIDDEN 0x8000
+#define RADIX_BITS 11
+#define RADIX (1u << RADIX_BITS)
+
+static bool is_code(Elf *elf, const Elf64_Sym *entry, uint64_t *section_end)
+{
+	int type = ELF64_ST_TYPE(entry->st_info);
+	const Elf64_Shdr *section;
+
+	if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE)
+		return false;
+	if (entry->st_shndx == SHN_UNDEF || entry->st_shndx >= SHN_LORESERVE)
+		return false;
+	section = elf64_getshdr(elf_getscn(elf, entry->st_shndx));
+	if (!section || !(section->sh_flags & SHF_EXECINSTR))
+		return false;
+	*section_end = section->sh_addr + section->sh_size;
+	return entry->st_value >= section->sh_addr &&
+	       entry->st_value < *section_end;
+}
+
+/* NASM keeps these, as "function.loop". */
+static bool is_inner_label(const Symbol *symbol)
+{
+	return symbol->type == STT_NOTYPE && !symbol->sized &&
+	       strchr(symbol->name, '.');
+}
+
+/* `names` ends in NUL. */
+static bool read_entries(GArray *symbols, Elf *elf, Cursor entries,
+			 Cursor names, Cursor versions)
+{
+	bool has_statics = false, in_go = false;
+	uint32_t object = UNKNOWN_OBJECT;
+	Elf64_Sym entry;
+
+	for (uint32_t i = 0; cursor_left(&entries) >= sizeof(entry); i++) {
+		memcpy(&entry, cursor_take(&entries, sizeof(entry)).at,
+		       sizeof(entry));
+
+		bool has_name =
+			entry.st_name && entry.st_name < cursor_left(&names);
+		Symbol symbol = {
+			.start = entry.st_value,
+			.name = has_name ?
+					(const char *)names.at + entry.st_name :
+					"",
+			.binding = ELF64_ST_BIND(entry.st_info),
+			.type = ELF64_ST_TYPE(entry.st_info),
+			.sized = entry.st_size > 0,
+			.obsolete = cursor_fixed(&versions, 2) & VERSION_HIDDEN,
+		};
+
+		/* Hidden symbols follow a file that has no name. */
+		if (symbol.type == STT_FILE) {
+			object = *symbol.name ? i : 0;
+			in_go = strcmp(symbol.name, "go.go") == 0;
+		}
+		if (!has_name || !is_code(elf, &entry, &symbol.end) ||
+		    is_inner_label(&symbol))
+			continue;
+		if (symbol.sized)
+			symbol.end = symbol.start + entry.st_size;
+		if (symbol.binding == STB_LOCAL &&
+		    ELF64_ST_VISIBILITY(entry.st_other) == STV_DEFAULT)
+			symbol.object = object;
+		symbol.verbatim = in_go && symbol.object;
+		has_statics |= symbol.object != 0;
+		g_array_append_val(symbols, symbol);
+	}
+	return has_statics;
+}
+
+bool symbols_read(GArray *symbols, const ElfFile *file, uint32_t type)
+{
+	Elf_Scn *table = file ? section_of_type(file->elf, type) : NULL;
+
+	if (!table)
+		return false;
+
+	Cursor names = section_contents(
+		elf_getscn(file->elf, elf64_getshdr(table)->sh_link));
+	Elf_Scn *versions = type == SHT_DYNSYM ?
+				    section_of_type(file->elf, SHT_GNU_versym) :
+				    NULL;
+
+	return cursor_left(&names) > 0 && names.end[-1] == '\0' &&
+	       read_entries(symbols, file->elf, section_contents(table), names,
+			    section_contents(versions));
+}
+
+static size_t digit_of(const Symbol *symbol, unsigned int shift)
+{
+	return symbol->start >> shift & (RADIX - 1);
+}
+
+/* qsort() would take a third of a report on a large library. */
+static void radix_sort(Symbol *symbols, size_t count)
+{
+	g_autofree Symbol *before = g_new(Symbol, count);
+	uint64_t varying = 0;
+
+	for (size_t i = 0; i < count; i++)
+		varying |= symbols[i].start ^ symbols[0].start;
+	for (unsigned int shift = 0; shift < 64 && varying >> shift;
+	     shift += RADIX_BITS) {
+		size_t next[RADIX + 1] = { 0 };
+
+		memcpy(before, symbols, count * sizeof(*symbols));
+		for (size_t i = 0; i < count; i++)
+			next[digit_of(&before[i], shift) + 1]++;
+		for (size_t digit = 1; digit < RADIX; digit++)
+			next[digit] += next[digit - 1];
+		for (size_t i = 0; i < count; i++)
+			symbols[next[digit_of(&before[i], shift)]++] =
+				before[i];
+	}
+}
+
+void symbols_sort(GArray *symbols)
+{
+	Symbol *all = (Symbol *)symbols->data;
+	uint64_t reach = 0, next = UINT64_MAX;
+
+	radix_sort(all, symbols->len);
+	/* A symbol with no size, as assembly code has, lasts until the next. */
+	for (size_t i = symbols->len; i-- > 0;) {
+		if (!all[i].sized)
+			all[i].end = MIN(all[i].end, next);
+		if (i > 0 && all[i - 1].start != all[i].start)
+			next = all[i].start;
+	}
+	for (size_t i = 0; i < symbols->len; i++)
+		all[i].reach = reach = MAX(reach, all[i].end);
+}
