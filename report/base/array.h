@@ -32,6 +32,13 @@ static inline uint32_t array_add(GArray *array, const void *element)
 					*item;                              \
 		g_array_set_size(array, item##_kept);                       \
 	} while (0)
+
+/* Defines `Type *name(const Owner *, uint32_t id)` for one of its arrays. */
+#define ARRAY_GETTER(Type, name, Owner, array)                    \
+	static inline Type *name(const Owner *owner, uint32_t id) \
+	{                                                         \
+		return &g_array_index(owner->array, Type, id);    \
+	}
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -108,6 +108,7 @@ void filter_idle_pools(Profile *profile)
 	g_autofree Life *lives = trace_lives(profile);
 	g_autofree uint32_t *pools = g_new0(uint32_t, profile->stacks->len);
 	g_autofree bool *hidden = g_new0(bool, profile->threads->len + 1);
+	g_autofree bool *has_pool = g_new0(bool, profile->processes->len + 1);
 	uint32_t count = 0, largest = EMPTY_PATH;
 	uint64_t weight = 0;
 
@@ -119,9 +120,15 @@ void filter_idle_pools(Profile *profile)
 		hidden[id] = is_idle(profile, lives, id) &&
 			     pools[lives[id].stack] >= SMALLEST_POOL;
 		count += hidden[id];
+		has_pool[profile_thread(profile, id)->process] |= hidden[id];
 	}
 	if (!count)
 		return;
+	/* Time that no thread's clock shows is mostly the pool's too. */
+	for (uint32_t id = 0; id < profile->threads->len; id++)
+		if (!profile_thread(profile, id)->tid && !lives[id].sampled)
+			hidden[id] =
+				has_pool[profile_thread(profile, id)->process];
 	array_each(const Sample, sample, profile->samples)
 		if (is_hidden(profile, hidden, sample))
 			weight += sample->weight;

@@ -181,8 +181,8 @@ static void mark_ends(GArray *tree)
 	}
 }
 
-GArray *call_tree_create_heavy(const Profile *profile, bool inverted,
-			       uint64_t lightest, bool *pruned)
+static GArray *build(const Profile *profile, bool inverted, uint64_t lightest,
+		     uint32_t most_nodes, bool *pruned)
 {
 	g_autofree Cost *own = tally_stacks(profile);
 	g_autofree uint32_t *slots =
@@ -206,9 +206,11 @@ GArray *call_tree_create_heavy(const Profile *profile, bool inverted,
 	if (!inverted)
 		link_children(&builder);
 	write_root(&builder);
-	while (groups->len)
+	while (groups->len && builder.tree->len <= most_nodes)
 		write_last_group(&builder);
 	mark_ends(builder.tree);
+	if (builder.tree->len > most_nodes)
+		g_clear_pointer(&builder.tree, g_array_unref);
 	if (!inverted)
 		g_free(builder.carried);
 	g_free(builder.first_child);
@@ -221,5 +223,11 @@ GArray *call_tree_create(const Profile *profile, bool inverted)
 {
 	bool pruned;
 
-	return call_tree_create_heavy(profile, inverted, 0, &pruned);
+	return build(profile, inverted, 0, UINT32_MAX, &pruned);
+}
+
+GArray *call_tree_create_heavy(const Profile *profile, bool inverted,
+			       uint64_t lightest, bool *pruned)
+{
+	return build(profile, inverted, lightest, CALL_TREE_MOST_NODES, pruned);
 }

@@ -20,8 +20,11 @@ typedef struct {
  * tree reads each stack from its leaf. */
 GArray *call_tree_create(const Profile *profile, bool inverted);
 
+#define CALL_TREE_MOST_NODES 8000000
+
 /* The same without the nodes whose total is below `lightest`, which is far
- * quicker for a large inverted tree. Sets `*pruned` if there were any. */
+ * quicker for a large inverted tree. Sets `*pruned` if there were any. Returns
+ * NULL if more than CALL_TREE_MOST_NODES remain. */
 GArray *call_tree_create_heavy(const Profile *profile, bool inverted,
 			       uint64_t lightest, bool *pruned);
 

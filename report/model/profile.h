@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "report/base/array.h"
 #include "report/base/pair_index.h"
 #include "report/symbols/symbols.h"
 #include "sampler_format.h"
@@ -256,26 +257,17 @@ typedef struct {
 	GArray *added_stacks;
 } Profile;
 
-#define PROFILE_ACCESSOR(Type, name, array)                        \
-	static inline Type *profile_##name(const Profile *profile, \
-					   uint32_t id)            \
-	{                                                          \
-		return &g_array_index(profile->array, Type, id);   \
-	}
-
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-PROFILE_ACCESSOR(Module, module, modules)
-PROFILE_ACCESSOR(SourceFile, file, files)
-PROFILE_ACCESSOR(Function, function, functions)
-PROFILE_ACCESSOR(Frame, frame, frames)
-PROFILE_ACCESSOR(Stack, stack, stacks)
-PROFILE_ACCESSOR(ZonePath, zone_path, zone_paths)
-PROFILE_ACCESSOR(Context, context, contexts)
-PROFILE_ACCESSOR(Sample, sample, samples)
-PROFILE_ACCESSOR(Thread, thread, threads)
-PROFILE_ACCESSOR(Process, process, processes)
-PROFILE_ACCESSOR(Run, run, runs)
-/* NOLINTEND(bugprone-macro-parentheses) */
+ARRAY_GETTER(Module, profile_module, Profile, modules)
+ARRAY_GETTER(SourceFile, profile_file, Profile, files)
+ARRAY_GETTER(Function, profile_function, Profile, functions)
+ARRAY_GETTER(Frame, profile_frame, Profile, frames)
+ARRAY_GETTER(Stack, profile_stack, Profile, stacks)
+ARRAY_GETTER(ZonePath, profile_zone_path, Profile, zone_paths)
+ARRAY_GETTER(Context, profile_context, Profile, contexts)
+ARRAY_GETTER(Sample, profile_sample, Profile, samples)
+ARRAY_GETTER(Thread, profile_thread, Profile, threads)
+ARRAY_GETTER(Process, profile_process, Profile, processes)
+ARRAY_GETTER(Run, profile_run, Profile, runs)
 
 static inline const char *profile_zone(const Profile *profile, uint32_t id)
 {

@@ -63,17 +63,24 @@ static void add_up(Summary *summary, const Profile *profile, uint64_t *by_end)
 		return;
 	summary->sample_weight = (double)summary->running.weight /
 				 (double)summary->running.samples;
+
+	/* Unsampled wall time need not have been spent running. */
+	double ran = (double)summary->running.weight +
+		     (profile->clock == SAMPLE_CLOCK_WALL ?
+			      0 :
+			      (double)summary->unsampled);
+
 	if (profile->metric == METRIC_TIME)
 		summary->rate =
-			(double)summary->running.samples * NS_PER_SECOND /
-			(double)(summary->running.weight + summary->unsampled);
+			(double)summary->running.samples * NS_PER_SECOND / ran;
 }
 
 static void check_sample_count(Summary *summary, const Profile *profile)
 {
 	uint64_t samples = summary->total.samples;
 
-	if (!profile->runs->len || samples >= ENOUGH_SAMPLES)
+	if (samples >= ENOUGH_SAMPLES ||
+	    (!profile->runs->len && profile->counters->len))
 		return;
 	if (!samples && profile->filtered_weight)
 		warn(summary, "No sample matches the filters.");

@@ -1,5 +1,11 @@
 /* From addresses to functions, frames and stacks. */
+#include "report/base/error.h"
 #include "report/read/recording.h"
+
+/* Far above what compilers make. Packed symbols could otherwise turn a small
+ * file into gigabytes of stacks. */
+#define MOST_FRAMES_PER_ADDRESS 64
+#define FRAMES_ALWAYS_ALLOWED 1000000
 
 /* A place's frames, which are consecutive: the real one comes first. */
 typedef struct {
@@ -226,7 +232,22 @@ static void build_stacks(const Recording *recording, const Span *spans)
 		sample->stack = as_leaf[sample->stack];
 }
 
-void frames_build(Recording *recording)
+static bool check_inlining(const Recording *recording, const Span *spans,
+			   GError **error)
+{
+	uint64_t frames = 0;
+
+	for (uint32_t id = STACK_END_COUNT; id < recording->stacks.count; id++)
+		frames += spans[recording->stack_places[id]].count;
+	return frames <= (uint64_t)MOST_FRAMES_PER_ADDRESS *
+					 recording->stacks.count +
+				 FRAMES_ALWAYS_ALLOWED ||
+	       fail(error,
+		    "the stacks average over %d inlined frames an address: use --no-inline",
+		    MOST_FRAMES_PER_ADDRESS);
+}
+
+bool frames_build(Recording *recording, GError **error)
 {
 	Profile *profile = recording->profile;
 	g_autofree Span *spans = g_new0(Span, recording->places.count + 1);
@@ -235,10 +256,13 @@ void frames_build(Recording *recording)
 	for (uint32_t id = 0; id < recording->places.count; id++)
 		spans[id] = add_frames(profile, place_of(recording, id),
 				       recording->options->no_inline);
+	if (!check_inlining(recording, spans, error))
+		return false;
 	build_stacks(recording, spans);
 	array_each(CallCount, call, profile->calls) {
 		call->caller = spans[call->caller].first +
 			       spans[call->caller].count - 1;
 		call->callee = spans[call->callee].first;
 	}
+	return true;
 }

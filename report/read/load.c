@@ -108,7 +108,8 @@ Profile *profile_load(const char *const *paths, const LoadOptions *options,
 	tasks_build(recording);
 	labels_build(recording);
 	firmprof_build(recording);
-	frames_build(recording);
+	if (!frames_build(recording, error))
+		return NULL;
 	if (options->metric == METRIC_TIME)
 		reconcile_time(recording);
 	if (!options->any_order)

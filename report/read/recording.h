@@ -175,20 +175,11 @@ typedef struct {
 	uint64_t time_us;
 } Recording;
 
-#define RECORDING_ACCESSOR(Type, name, array)                            \
-	static inline Type *recording_##name(const Recording *recording, \
-					     uint32_t id)                \
-	{                                                                \
-		return &g_array_index(recording->array, Type, id);       \
-	}
-
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
-RECORDING_ACCESSOR(Input, input, inputs)
-RECORDING_ACCESSOR(Stream, stream, streams)
-RECORDING_ACCESSOR(RawRun, run, runs)
-RECORDING_ACCESSOR(RawThread, thread, threads)
-RECORDING_ACCESSOR(RawContext, context, contexts)
-/* NOLINTEND(bugprone-macro-parentheses) */
+ARRAY_GETTER(Input, recording_input, Recording, inputs)
+ARRAY_GETTER(Stream, recording_stream, Recording, streams)
+ARRAY_GETTER(RawRun, recording_run, Recording, runs)
+ARRAY_GETTER(RawThread, recording_thread, Recording, threads)
+ARRAY_GETTER(RawContext, recording_context, Recording, contexts)
 
 /* recording.c: the store. Ids are those of the current chunk's stream. */
 
@@ -225,7 +216,7 @@ void tasks_build(Recording *recording);
 /* labels.c: makes zones, buckets and contexts; drops what is void. */
 void labels_build(Recording *recording);
 /* frames.c: makes functions, frames and stacks of what was resolved. */
-void frames_build(Recording *recording);
+bool frames_build(Recording *recording, GError **error);
 /* reconcile.c: makes weights agree with measured time. */
 void reconcile_time(Recording *recording);
 

@@ -149,7 +149,8 @@ static void build_processes(Recording *recording)
 	}
 }
 
-/* A thread lives on through a rotation, with its id and its name. */
+/* A thread lives on through a rotation, with its id and its name. The main one
+ * lives on through exec too, and is named as it was in the busiest program. */
 static void build_threads(Recording *recording)
 {
 	Profile *profile = recording->profile;
@@ -165,13 +166,18 @@ static void build_threads(Recording *recording)
 		if (stream->left_out)
 			continue;
 
-		uint32_t name = pair_index_add(&names, (uintptr_t)thread.name,
-					       raw->name ? NO_ID : id);
+		bool is_main = raw->name && raw->tid == stream->pid;
+		uint32_t name = pair_index_add(
+			&names, is_main ? 0 : (uintptr_t)thread.name,
+			raw->name ? NO_ID : id);
 
 		raw->thread = pair_index_add(
 			&known, pair_join(thread.process, thread.tid), name);
 		if (raw->thread == profile->threads->len)
 			array_add(profile->threads, &thread);
+		else if (stream->name ==
+			 profile_process(profile, thread.process)->name)
+			*profile_thread(profile, raw->thread) = thread;
 	}
 }
 

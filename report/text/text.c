@@ -26,15 +26,39 @@ static int slack(const TextColumn *column)
 					     NARROWEST_TEXT);
 }
 
-static void fit_to_terminal(GArray *columns, unsigned int width)
+/* By how much a line is too wide, if names are cut to `name_width`. */
+static int excess_of(const GArray *columns, unsigned int width,
+		     unsigned int name_width)
 {
 	int excess = -(int)width - GAP;
 
-	array_each(TextColumn, column, columns) {
+	array_each(const TextColumn, column, columns)
+		excess += GAP + (int)MIN(column->width,
+					 is_words(column) ? name_width : width);
+	return excess;
+}
+
+/* A function's name matters more than its module, or than a running sum. */
+static void drop_lesser_columns(GArray *columns, unsigned int width)
+{
+	const TextColumn *all = (const TextColumn *)columns->data;
+
+	if (columns->len > 1 && all[columns->len - 2].type == COLUMN_FUNCTION &&
+	    excess_of(columns, width, NARROWEST_FUNCTION) > 0)
+		g_array_remove_index(columns, columns->len - 1);
+	for (unsigned int at = 0; at < columns->len; at++)
+		if (all[at].type == COLUMN_CUMULATIVE &&
+		    excess_of(columns, width, NARROWEST_FUNCTION) > 0)
+			g_array_remove_index(columns, at);
+}
+
+static void fit_to_terminal(GArray *columns, unsigned int width)
+{
+	drop_lesser_columns(columns, width);
+	array_each(TextColumn, column, columns)
 		column->width = MIN(column->width, width);
-		excess += (int)column->width + GAP;
-	}
-	for (; excess > 0; excess--) {
+	for (int excess = excess_of(columns, width, width); excess > 0;
+	     excess--) {
 		TextColumn *widest = &g_array_index(columns, TextColumn, 0);
 
 		array_each(TextColumn, column, columns)

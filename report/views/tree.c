@@ -1,5 +1,6 @@
 /* The call tree: a row for each path of functions, in preorder. */
 #include "report/base/array.h"
+#include "report/base/error.h"
 #include "report/model/call_tree.h"
 #include "report/text/style.h"
 #include "report/views/cells.h"
@@ -40,7 +41,7 @@ static GArray *grow_tree(const Report *report, bool *pruned)
 		GArray *tree = call_tree_create_heavy(
 			report->profile, options->inverted, lightest, pruned);
 
-		if (!*pruned || tree->len > wanted)
+		if (!tree || !*pruned || tree->len > wanted)
 			return tree;
 		g_array_unref(tree);
 	}
@@ -50,11 +51,20 @@ Table *tree_table(const Report *report, GError **error)
 {
 	const Profile *profile = report->profile;
 	bool inverted = report->options->inverted;
-	Table *table = table_create("tree", columns, G_N_ELEMENTS(columns));
-	g_autoptr(GArray) tree = grow_tree(report, &table->is_partial);
+	bool pruned;
+	g_autoptr(GArray) tree = grow_tree(report, &pruned);
 	unsigned int heavy = 0;
 
-	(void)error;
+	if (!tree) {
+		(void)fail(
+			error,
+			"the tree has over %s: use a filter, or text with a --limit",
+			phrase_count(CALL_TREE_MOST_NODES, "row", "rows").text);
+		return NULL;
+	}
+
+	Table *table = table_create("tree", columns, G_N_ELEMENTS(columns));
+
 	array_each(const CallNode, node, tree) {
 		if (!node->depth)
 			continue;
@@ -75,6 +85,7 @@ Table *tree_table(const Report *report, GError **error)
 		heavy += node->total.weight >=
 			 MAX(report->summary->total.weight / SHARES_SHOWN, 1);
 	}
+	table->is_partial = pruned;
 	table->depth_column = DEPTH;
 	table->default_limit = MAX(heavy, USUAL_ROWS);
 	return table;

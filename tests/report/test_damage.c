@@ -139,6 +139,33 @@ START_TEST(false_headers_do_not_take_quadratic_time)
 }
 END_TEST
 
+START_TEST(absurd_inlining_is_refused)
+{
+	g_autoptr(GString) place = g_string_new("f");
+	g_autoptr(GString) folded = g_string_new(NULL);
+
+	for (int i = 1; i < 1000; i++)
+		g_string_append(place, ";f_[i]");
+	for (int i = 0; i < 1200; i++)
+		g_string_append_printf(folded, "root%d;%s 1\n", i, place->str);
+	samples_from_folded("p", folded->str);
+	assert_refuses("sampler-report p", 1, "use --no-inline");
+	command_require("sampler-report --no-inline p");
+}
+END_TEST
+
+START_TEST(file_with_no_process_yet_says_so)
+{
+	g_autoptr(SamplesFile) file = samples_file_create();
+
+	samples_file_save(file, "p");
+
+	g_autofree char *text = report_text("");
+
+	assert_contains(text, "No samples were taken");
+}
+END_TEST
+
 START_TEST(unusable_files_get_one_clear_message)
 {
 	samples_from_folded("p", "main 1\n");
@@ -168,6 +195,8 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, samples_outlive_their_process_and_module_records);
 	tcase_add_test(tests, malformed_record_ends_only_its_chunk);
 	tcase_add_test(tests, false_headers_do_not_take_quadratic_time);
+	tcase_add_test(tests, absurd_inlining_is_refused);
+	tcase_add_test(tests, file_with_no_process_yet_says_so);
 	tcase_add_test(tests, unusable_files_get_one_clear_message);
 	tcase_add_test(tests, a_pipe_reads_like_a_file);
 }

@@ -221,6 +221,7 @@ START_TEST(exec_keeps_a_process_but_a_reused_pid_does_not)
 	end(1, 0, 0, PROCESS_EXECED);
 	begin(2,
 	      (ProcessRecord){ .pid = 9, .name = "/bin/cc", .start_ns = MS });
+	samples_file_thread(file, 1, 9, 0, "cc");
 	end(20, 0, 0, PROCESS_EXITED);
 	begin(3,
 	      (ProcessRecord){ .pid = 9, .name = "ld", .start_ns = 99 * MS });
@@ -231,6 +232,9 @@ START_TEST(exec_keeps_a_process_but_a_reused_pid_does_not)
 
 	assert_row_ms(report, "processes", "cc", 21, 21);
 	assert_row_ms(report, "processes", "ld", 5, 5);
+	assert_prints(
+		"sampler-report --threads --format=csv p 2>/dev/null | cut -d, -f2,9",
+		"total_seconds,name\n0.021,cc\n0.005,main\n");
 }
 END_TEST
 
