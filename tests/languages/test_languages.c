@@ -1,4 +1,4 @@
-/* Names, lines and listings for languages other than C and C++. */
+/* Names, lines and listings for other languages and for large programs. */
 #include "tests/support/binaries.h"
 #include "tests/support/command.h"
 #include "tests/support/listing.h"
@@ -74,6 +74,27 @@ START_TEST(large_programs_agree_with_llvm)
 }
 END_TEST
 
+/* With many units, several threads each open the shared file. */
+START_TEST(a_large_program_reads_the_same_after_dwz)
+{
+	command_require("cp \"$(command -v python3-dbg)\" app");
+
+	g_autoptr(Build) build = build_record("app", 10000);
+
+	build_resolve(build, (SymbolOptions){ 0 });
+
+	g_autofree char *before = build_describe(build);
+
+	command_require("cp app twin && dwz -m common.debug app twin && "
+			"readelf -S app | grep gnu_debugalt");
+	build_resolve(build, (SymbolOptions){ 0 });
+
+	g_autofree char *after = build_describe(build);
+
+	ck_assert(strcmp(after, before) == 0);
+}
+END_TEST
+
 START_TEST(a_rust_listing_compiles_to_the_same_program)
 {
 	listing_check_equivalent(
@@ -131,6 +152,7 @@ void suite_add_tests(TCase *tests)
 			    G_N_ELEMENTS(programs));
 	tcase_add_test(tests, jit_code_keeps_its_names_after_the_map_is_gone);
 	tcase_add_loop_test(tests, large_programs_agree_with_llvm, 0, 5);
+	tcase_add_test(tests, a_large_program_reads_the_same_after_dwz);
 	tcase_add_test(tests, a_rust_listing_compiles_to_the_same_program);
 	tcase_add_test(tests, an_ocaml_listing_compiles_to_the_same_program);
 	tcase_add_test(tests, a_d_listing_compiles_to_the_same_program);

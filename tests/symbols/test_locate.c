@@ -92,8 +92,8 @@ END_TEST
 START_TEST(a_debug_link_is_followed_and_checked)
 {
 	const char *compiler = _i ? WITHOUT_ID : "gcc -g";
-	g_autoptr(Build) whole = program_build_c(compiler);
 
+	build_destroy(program_build_c(compiler));
 	command_require(LINK);
 
 	g_autoptr(Build) build = build_record("app", 0);

@@ -8,17 +8,17 @@
 #define REBUILD "gcc -g -O1 first.c second.c -o app"
 #define REPORT "sampler-report --lines --format=json"
 
-static Build *record_program(void)
+static void record_program(void)
 {
-	Build *build = program_build_c(COMPILER);
+	g_autoptr(Build) build = program_build_c(COMPILER);
 
 	program_record(build, "app.samples", 1, 1);
-	return build;
 }
 
 START_TEST(a_packed_file_reads_the_same_without_its_binary)
 {
-	g_autoptr(Build) build = record_program();
+	record_program();
+
 	g_autofree char *before = command_output(REPORT " app.samples");
 	g_autofree char *said = command_output(
 		"cp app.samples plain && sampler-report --pack app.samples 2>&1");
@@ -81,7 +81,8 @@ END_TEST
 
 START_TEST(a_file_packed_without_names_can_gain_them)
 {
-	g_autoptr(Build) build = record_program();
+	record_program();
+
 	g_autofree char *full = command_output(REPORT " app.samples");
 	g_autofree char *bare = command_output(
 		"mkdir kept && cp app kept && %s && sampler-report --pack app.samples && " REPORT
@@ -101,7 +102,8 @@ END_TEST
 
 START_TEST(packing_cut_short_loses_nothing_and_can_be_repeated)
 {
-	g_autoptr(Build) build = record_program();
+	record_program();
+
 	g_autofree char *before =
 		command_output("sampler-report --format=folded app.samples");
 	g_autofree char *after = command_output(
@@ -115,15 +117,15 @@ END_TEST
 
 START_TEST(packing_beside_a_writer_damages_neither)
 {
-	g_autoptr(Build) build = record_program();
+	g_autoptr(Build) build = program_build_c(COMPILER);
 
-	for (unsigned int i = 2; i < 40; i++) {
+	for (unsigned int i = 1; i < 40; i++) {
 		g_autofree char *name = g_strdup_printf("part%u", i);
 
 		program_record(build, name, i, i);
 	}
 	command_require(
-		"cat app.samples part* >plain && mv part39 live && mv app.samples part0\n"
+		"cat part* >plain && mv part39 live\n"
 		"for part in part*; do cat $part >>live; done &\n"
 		"for i in 1 2 3 4 5 6; do sampler-report --pack live || exit; done\n"
 		"wait; sampler-report --pack live");
@@ -139,7 +141,8 @@ END_TEST
 
 START_TEST(a_file_that_cannot_grow_is_left_as_it_was)
 {
-	g_autoptr(Build) build = record_program();
+	record_program();
+
 	g_autoptr(Outcome) outcome = command_run(
 		"cp app.samples before && prlimit --fsize=$(($(stat -c %%s before) + 100)) "
 		"sampler-report --pack app.samples");
