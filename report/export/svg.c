@@ -8,7 +8,6 @@
 #include "report/export/palette.h"
 #include "report/model/call_tree.h"
 #include "report/text/escape.h"
-#include "report/text/style.h"
 
 /* In pixels. A monospaced letter is 0.6 of the font's size. */
 #define WIDTH 1200
@@ -47,9 +46,12 @@ typedef struct {
 static void put_text(FILE *out, const char *text, unsigned int letters)
 {
 	g_autofree char *printable = escape_printable(text);
-	g_autofree char *cut = style_shorten(printable, letters);
-	g_autoptr(GString) legal = g_string_new(cut);
+	g_autoptr(GString) legal = g_string_new(printable);
 
+	if (g_utf8_strlen(printable, -1) > letters) {
+		g_string_truncate(legal, g_utf8_offset_to_pointer(printable, letters - 1) - printable);
+		g_string_append(legal, "\u2026");
+	}
 	/* The two characters that are valid UTF-8 but not XML. */
 	g_string_replace(legal, "\uFFFE", "\uFFFD", 0);
 	g_string_replace(legal, "\uFFFF", "\uFFFD", 0);
@@ -148,6 +150,19 @@ static Change *compare_nodes(const Graph *graph, const Comparison *comparison)
 	return changes;
 }
 
+/* Of a name that does not fit, the outer namespaces go first. */
+static const char *drop_scopes(const char *name, double letters)
+{
+	while ((double)strlen(name) > letters) {
+		const char *end = name + strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+
+		if (!g_str_has_prefix(end, "::"))
+			break;
+		name = end + 2;
+	}
+	return name;
+}
+
 static void put_box(const Graph *graph, uint32_t id, double x, unsigned int y)
 {
 	const Profile *profile = graph->report->profile;
@@ -180,7 +195,7 @@ static void put_box(const Graph *graph, uint32_t id, double x, unsigned int y)
 			name = function->short_name;
 		fprintf(out, "<text x=\"%.2f\" y=\"%u\">", x + PADDING,
 			y + FONT_SIZE + 1);
-		put_text(out, name, (unsigned int)letters);
+		put_text(out, drop_scopes(name, letters), (unsigned int)letters);
 		fputs("</text>", out);
 	}
 	fputs("</g>\n", out);
@@ -201,7 +216,7 @@ static unsigned int count_rows(const Graph *graph)
 	return rows;
 }
 
-/* Flames rise from their root. An inverted graph hangs from it. */
+/* The graph hangs from its root, or a deep one would open on blank space. */
 static void put_boxes(const Graph *graph, unsigned int top, unsigned int rows)
 {
 	/* Where the next box goes, at each depth. */
@@ -215,11 +230,7 @@ static void put_boxes(const Graph *graph, unsigned int top, unsigned int rows)
 		if (!is_visible(graph, node))
 			continue;
 
-		unsigned int row = graph->report->options->inverted ?
-					   node->depth :
-					   rows - 1 - node->depth;
-
-		put_box(graph, id, next_x[node->depth], top + row * ROW_HEIGHT);
+		put_box(graph, id, next_x[node->depth], top + node->depth * ROW_HEIGHT);
 		next_x[node->depth + 1] = next_x[node->depth];
 		next_x[node->depth] +=
 			(double)node->total.weight * graph->scale;
@@ -284,8 +295,8 @@ static void put_graph(const Graph *graph, const Comparison *comparison)
 {
 	g_autoptr(GPtrArray) lines = caption_lines(graph->report, comparison);
 	unsigned int rows = count_rows(graph);
-	unsigned int top = (lines->len + 1) * ROW_HEIGHT;
-	unsigned int height = top + (rows + 1) * ROW_HEIGHT + MARGIN;
+	unsigned int top = (lines->len + (comparison ? 1 : 2)) * ROW_HEIGHT;
+	unsigned int height = top + rows * ROW_HEIGHT + MARGIN;
 
 	fprintf(graph->out,
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\" "
@@ -302,7 +313,7 @@ static void put_graph(const Graph *graph, const Comparison *comparison)
 	}
 	put_boxes(graph, top, rows);
 	if (!comparison)
-		put_legend(graph, height - MARGIN);
+		put_legend(graph, top - ROW_HEIGHT + PADDING);
 	fputs("</svg>\n", graph->out);
 }
 

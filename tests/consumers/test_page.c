@@ -55,6 +55,20 @@ START_TEST(the_page_of_an_empty_profile_works)
 }
 END_TEST
 
+START_TEST(the_page_copes_with_deep_and_wide_stacks)
+{
+	g_autoptr(GString) folded = g_string_new(NULL);
+
+	for (int leaf = 0; leaf < 100; leaf++) {
+		for (int depth = 0; depth < 40; depth++)
+			g_string_append_printf(folded, "start%d;", depth);
+		g_string_append_printf(folded, "main;f%d 1\n", leaf);
+	}
+	samples_from_folded("a.samples", folded->str);
+	run_scenario("crowded", "a.samples");
+}
+END_TEST
+
 START_TEST(names_stay_text_in_the_page)
 {
 	awkward_record();
@@ -91,6 +105,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, the_page_counts_bytes);
 	tcase_add_test(tests, the_page_splits_running_from_waiting);
 	tcase_add_test(tests, the_page_of_an_empty_profile_works);
+	tcase_add_test(tests, the_page_copes_with_deep_and_wide_stacks);
 	tcase_add_test(tests, names_stay_text_in_the_page);
 	tcase_add_test(tests, a_comparison_is_red_and_blue);
 	tcase_add_test(tests, the_page_agrees_on_a_real_program);

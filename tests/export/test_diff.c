@@ -89,6 +89,15 @@ START_TEST(namesakes_in_different_modules_stay_apart)
 }
 END_TEST
 
+START_TEST(static_functions_of_one_name_stay_apart)
+{
+	g_autoptr(json_t) report = diff_of("init@old/a.c:1 10\ninit@old/b.c:1 40\n", "init@new/b.c:5 10\ninit@new/a.c:5 30\n");
+
+	assert_seconds(report_number(member(report, "functions/0"), "self_change_seconds"), -0.03);
+	assert_seconds(report_number(member(report, "functions/1"), "self_change_seconds"), 0.02);
+}
+END_TEST
+
 /* A missing binary, whose functions are known only by their addresses. */
 static void record_unnamed(const char *path, const char *build_id, uint64_t run)
 {
@@ -280,6 +289,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, functions_are_compared_across_a_rebuild);
 	tcase_add_test(tests, renamed_programs_and_new_library_versions_match);
 	tcase_add_test(tests, namesakes_in_different_modules_stay_apart);
+	tcase_add_test(tests, static_functions_of_one_name_stay_apart);
 	tcase_add_test(tests, addresses_are_not_matched_between_builds);
 	tcase_add_test(tests, calls_are_compared_only_where_both_sides_counted);
 	tcase_add_test(tests, several_runs_are_averaged_and_show_small_changes);

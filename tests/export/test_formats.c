@@ -150,7 +150,7 @@ static double box_number(const char *title, const char *attribute)
 	return g_ascii_strtod(value, NULL);
 }
 
-START_TEST(svg_boxes_have_their_share_and_stand_on_their_callers)
+START_TEST(svg_boxes_have_their_share_and_hang_from_their_callers)
 {
 	samples_from_folded("a.samples",
 			    "main;big 60\nmain;small;leaf 20\nmain 20\n");
@@ -163,7 +163,7 @@ START_TEST(svg_boxes_have_their_share_and_stand_on_their_callers)
 				0.01);
 	ck_assert_double_eq_tol(box_number("leaf ", "x"),
 				box_number("main ", "x") + 0.6 * whole, 0.01);
-	ck_assert_double_lt(box_number("leaf ", "y"),
+	ck_assert_double_gt(box_number("leaf ", "y"),
 			    box_number("small ", "y"));
 
 	command_require("sampler-report --inverted a.samples -o out.svg");
@@ -319,7 +319,7 @@ void suite_add_tests(TCase *tests)
 			    case_count);
 	tcase_add_loop_test(tests, svg_root_is_the_total, 0, case_count);
 	tcase_add_test(tests,
-		       svg_boxes_have_their_share_and_stand_on_their_callers);
+		       svg_boxes_have_their_share_and_hang_from_their_callers);
 	tcase_add_test(tests, awkward_names_stay_text);
 	tcase_add_test(tests,
 		       a_filter_that_keeps_nothing_still_gives_a_document);

@@ -58,8 +58,8 @@ function drawPlace(context, { box, x, width }, y, pen) {
     context.fillStyle = faded ? pen.outline : pen.text;
     context.fillText(label, x + LABEL_MARGIN, y + 12.5, width - 2 * LABEL_MARGIN);
   }
-  if (box === flame.cursor || (box.parent && box.function === state.selected)) {
-    context.lineWidth = box === flame.cursor ? 2 : 1;
+  if (box === pen.cursor || (box.parent && box.function === state.selected)) {
+    context.lineWidth = box === pen.cursor ? 2 : 1;
     context.strokeRect(x + 0.5, y + 0.5, inner - 1, BOX_HEIGHT - 2);
   }
 }
@@ -73,6 +73,7 @@ function drawFlame() {
   const pen = {
     text: themeValue("label"),
     outline: themeValue("text"),
+    cursor: flameWindow.matches(":focus") ? flame.cursor : undefined,
     fading: Number(themeValue("fading")),
     letterWidth: context.measureText("m").width,
   };
@@ -162,7 +163,10 @@ export function startFlame() {
   watch([...treeKeys, "zoom", "size", "matches", "selected", "theme"], drawFlame);
 
   flameWindow.addEventListener("scroll", drawFlame);
-  flameWindow.addEventListener("blur", hideTooltip);
+  flameWindow.addEventListener("blur", () => {
+    hideTooltip();
+    drawFlame();
+  });
   flameCanvas.addEventListener("pointerleave", hideTooltip);
   flameCanvas.addEventListener("pointermove", (event) => {
     const box = boxAt(event);

@@ -7,7 +7,8 @@ import { formatAmount, formatChange, formatCount } from "./format.js";
 import { weighNeighbours } from "./measure.js";
 import { countsApply, functionCell, moduleCell, shareCell } from "./columns.js";
 
-const MOST_NEIGHBOURS = 100;
+// Rows are slow to make, so a long list grows only when asked to.
+const FIRST_NEIGHBOURS = 12;
 
 const neighbourBox = byId("neighbours");
 
@@ -32,17 +33,24 @@ function neighbourRows(title, direction, weights, baseWeights) {
   const ids = [...after.keys()].filter((id) => size(id) > 0 || calls.has(id))
     .sort((a, b) => size(b) - size(a));
 
-  const rows = ids.slice(0, MOST_NEIGHBOURS).map((id) => element("button",
+  const makeRow = (id) => element("button",
     { className: "row", onclick: () => selectNeighbour(id) },
     span("number", formatAmount(after[id])),
     before ? span("number", formatChange(after[id] - before[id])) :
       shareCell(after[id], state.weights.total[state.selected]),
     calls.size > 0 ? span("number wide", calls.has(id) ? `${formatCount(calls.get(id))}×` : "") : "",
-    functionCell(id), moduleCell(id)));
-  if (ids.length === 0) rows.push(element("p", {}, "None"));
-  if (ids.length > MOST_NEIGHBOURS) {
-    rows.push(element("p", {}, `and ${formatCount(ids.length - MOST_NEIGHBOURS)} smaller ones`));
-  }
+    functionCell(id), moduleCell(id));
+  const rowsFrom = (first, end) => {
+    const rows = ids.slice(first, end).map(makeRow);
+    const onclick = ({ currentTarget }) => {
+      const further = rowsFrom(end, 5 * end);
+      currentTarget.replaceWith(...further);
+      further[0].focus();
+    };
+    if (end >= ids.length) return rows;
+    return [...rows, element("button", { className: "more", onclick }, `and ${formatCount(ids.length - end)} more`)];
+  };
+  const rows = ids.length > 0 ? rowsFrom(0, FIRST_NEIGHBOURS) : [element("p", {}, "None")];
   return element("div", { id: direction }, element("h3", {}, title), ...rows);
 }
 

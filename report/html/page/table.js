@@ -50,6 +50,7 @@ export function startTable() {
   const stepSelection = (step) => {
     const index = clamp(table.ids.indexOf(state.selected) + step, 0, table.ids.length - 1);
     update({ selected: table.ids[index] ?? state.selected });
+    list.reveal(index);
   };
   const page = () => Math.floor(rowBox.clientHeight / ROW_HEIGHT);
 
@@ -67,8 +68,6 @@ export function startTable() {
   watch(["weights", "matches"], sortFunctions);
   watch(["weights", "matches", "selected", "size", "theme"], () => list.draw(table.ids.length));
   watch(["selected"], () => {
-    const index = table.ids.indexOf(state.selected);
-    if (index !== NONE) list.reveal(index);
     grid.setAttribute("aria-activedescendant", `function-${state.selected}`);
   });
   onKeys(grid, {

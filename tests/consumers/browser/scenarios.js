@@ -207,3 +207,14 @@ export async function waiting(reader) {
   await reader.click("#running");
   assert.match(await reader.hover(0, 0.5), /^all Total 98.0 ms/);
 }
+
+// main calls f0 to f99, under a trunk of 40 frames.
+export async function crowded(reader, page) {
+  assert.match(await reader.hover(4, 0.5), /^main /);
+  await reader.clickBox(4, 0.5);
+  while (await page.isVisible("#callees .more")) await reader.click("#callees .more");
+  assert.equal((await reader.rows("#callees .row")).length, 100);
+  await page.focus("#functions");
+  await reader.press("End");
+  assert.ok((await reader.names()).includes(await reader.text("#selected")));
+}
