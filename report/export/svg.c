@@ -49,7 +49,9 @@ static void put_text(FILE *out, const char *text, unsigned int letters)
 	g_autoptr(GString) legal = g_string_new(printable);
 
 	if (g_utf8_strlen(printable, -1) > letters) {
-		g_string_truncate(legal, g_utf8_offset_to_pointer(printable, letters - 1) - printable);
+		g_string_truncate(legal, g_utf8_offset_to_pointer(printable,
+								  letters - 1) -
+						 printable);
 		g_string_append(legal, "\u2026");
 	}
 	/* The two characters that are valid UTF-8 but not XML. */
@@ -154,7 +156,10 @@ static Change *compare_nodes(const Graph *graph, const Comparison *comparison)
 static const char *drop_scopes(const char *name, double letters)
 {
 	while ((double)strlen(name) > letters) {
-		const char *end = name + strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+		const char *end =
+			name + strspn(name,
+				      G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS
+				      "_");
 
 		if (!g_str_has_prefix(end, "::"))
 			break;
@@ -195,7 +200,8 @@ static void put_box(const Graph *graph, uint32_t id, double x, unsigned int y)
 			name = function->short_name;
 		fprintf(out, "<text x=\"%.2f\" y=\"%u\">", x + PADDING,
 			y + FONT_SIZE + 1);
-		put_text(out, drop_scopes(name, letters), (unsigned int)letters);
+		put_text(out, drop_scopes(name, letters),
+			 (unsigned int)letters);
 		fputs("</text>", out);
 	}
 	fputs("</g>\n", out);
@@ -230,7 +236,8 @@ static void put_boxes(const Graph *graph, unsigned int top, unsigned int rows)
 		if (!is_visible(graph, node))
 			continue;
 
-		put_box(graph, id, next_x[node->depth], top + node->depth * ROW_HEIGHT);
+		put_box(graph, id, next_x[node->depth],
+			top + node->depth * ROW_HEIGHT);
 		next_x[node->depth + 1] = next_x[node->depth];
 		next_x[node->depth] +=
 			(double)node->total.weight * graph->scale;

@@ -91,10 +91,16 @@ END_TEST
 
 START_TEST(static_functions_of_one_name_stay_apart)
 {
-	g_autoptr(json_t) report = diff_of("init@old/a.c:1 10\ninit@old/b.c:1 40\n", "init@new/b.c:5 10\ninit@new/a.c:5 30\n");
+	g_autoptr(json_t) report =
+		diff_of("init@old/a.c:1 10\ninit@old/b.c:1 40\n",
+			"init@new/b.c:5 10\ninit@new/a.c:5 30\n");
 
-	assert_seconds(report_number(member(report, "functions/0"), "self_change_seconds"), -0.03);
-	assert_seconds(report_number(member(report, "functions/1"), "self_change_seconds"), 0.02);
+	assert_seconds(report_number(member(report, "functions/0"),
+				     "self_change_seconds"),
+		       -0.03);
+	assert_seconds(report_number(member(report, "functions/1"),
+				     "self_change_seconds"),
+		       0.02);
 }
 END_TEST
 

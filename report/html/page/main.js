@@ -33,7 +33,7 @@ function drawDetail() {
 }
 
 // Two builds share neither their timelines nor their line numbers.
-byId("timeline").hidden = byId("detail-tabs").hidden = Boolean(profile.diff);
+byId("timeline").hidden = byId("marker").hidden = byId("detail-tabs").hidden = Boolean(profile.diff);
 byId("sides").hidden = !profile.diff;
 byId("activity").hidden = !anyWaiting;
 

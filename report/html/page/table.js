@@ -66,6 +66,10 @@ export function startTable() {
   }));
 
   watch(["weights", "matches"], sortFunctions);
+  watch(["matches"], () => {
+    rowBox.scrollTop = 0;
+    if (state.matches?.[state.selected] === 0) stepSelection(-Infinity);
+  });
   watch(["weights", "matches", "selected", "size", "theme"], () => list.draw(table.ids.length));
   watch(["selected"], () => {
     grid.setAttribute("aria-activedescendant", `function-${state.selected}`);
