@@ -13,7 +13,7 @@ _sampler_options() {
 		[[ $line =~ $option ]] || continue
 		short=${BASH_REMATCH[1]} long=${BASH_REMATCH[2]} value=${BASH_REMATCH[3]}
 		if [[ $value == =* ]]; then
-			long+== short+=${short:+=}
+			long+='=' short+=${short:+=}
 		fi
 		if [[ $value != *'|'* && ${line/ (the default)/} =~ $choices ]]; then
 			value=${BASH_REMATCH[1]//, /|}

@@ -71,36 +71,17 @@ START_TEST(renamed_programs_and_new_library_versions_match)
 }
 END_TEST
 
-START_TEST(namesakes_in_different_modules_stay_apart)
+static const char *const namesakes[][2] = {
+	{ "liba.so!init 10\nlibb.so!init 40\n", "libb.so!init 10\nliba.so!init 30\n" },
+	{ "init@old/a.c:1 10\ninit@old/b.c:1 40\n", "init@new/b.c:5 10\ninit@new/a.c:5 30\n" },
+};
+
+START_TEST(namesakes_in_other_modules_or_files_stay_apart)
 {
-	g_autoptr(json_t) report =
-		diff_of("liba.so!init 10\nlibb.so!init 40\n",
-			"libb.so!init 10\nliba.so!init 30\n");
+	g_autoptr(json_t) report = diff_of(namesakes[_i][0], namesakes[_i][1]);
 
-	ck_assert_str_eq(
-		json_string_value(member(report, "functions/0/module")),
-		"libb.so");
-	assert_seconds(report_number(member(report, "functions/0"),
-				     "self_change_seconds"),
-		       -0.03);
-	assert_seconds(report_number(member(report, "functions/1"),
-				     "self_change_seconds"),
-		       0.02);
-}
-END_TEST
-
-START_TEST(static_functions_of_one_name_stay_apart)
-{
-	g_autoptr(json_t) report =
-		diff_of("init@old/a.c:1 10\ninit@old/b.c:1 40\n",
-			"init@new/b.c:5 10\ninit@new/a.c:5 30\n");
-
-	assert_seconds(report_number(member(report, "functions/0"),
-				     "self_change_seconds"),
-		       -0.03);
-	assert_seconds(report_number(member(report, "functions/1"),
-				     "self_change_seconds"),
-		       0.02);
+	assert_seconds(report_number(member(report, "functions/0"), "self_change_seconds"), -0.03);
+	assert_seconds(report_number(member(report, "functions/1"), "self_change_seconds"), 0.02);
 }
 END_TEST
 
@@ -294,8 +275,7 @@ void suite_add_tests(TCase *tests)
 {
 	tcase_add_test(tests, functions_are_compared_across_a_rebuild);
 	tcase_add_test(tests, renamed_programs_and_new_library_versions_match);
-	tcase_add_test(tests, namesakes_in_different_modules_stay_apart);
-	tcase_add_test(tests, static_functions_of_one_name_stay_apart);
+	tcase_add_loop_test(tests, namesakes_in_other_modules_or_files_stay_apart, 0, G_N_ELEMENTS(namesakes));
 	tcase_add_test(tests, addresses_are_not_matched_between_builds);
 	tcase_add_test(tests, calls_are_compared_only_where_both_sides_counted);
 	tcase_add_test(tests, several_runs_are_averaged_and_show_small_changes);

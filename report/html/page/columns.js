@@ -3,7 +3,7 @@
 
 import { fullName, functions, moduleName, profile } from "./profile.js";
 import { state } from "./state.js";
-import { span } from "./dom.js";
+import { element, span } from "./dom.js";
 import { changeClass, formatAmount, formatChange, formatCount, formatShare } from "./format.js";
 import { moduleColor, swatch } from "./colors.js";
 
@@ -14,7 +14,7 @@ export function shareCell(part, whole) {
 }
 
 export function functionCell(id) {
-  return Object.assign(span("function", functions.name[id]), { title: fullName(id) });
+  return Object.assign(span("function", element("bdi", { dir: "ltr" }, functions.name[id])), { title: fullName(id) });
 }
 
 export function moduleCell(id) {

@@ -41,7 +41,7 @@ export class Reader {
   }
 
   select(name) {
-    return this.click(`#functions .function:text-is(${JSON.stringify(name)})`);
+    return this.click(`#functions .function :text-is(${JSON.stringify(name)})`);
   }
 
   // The tooltip of the flame graph's box in a row, a fraction of the way across.
