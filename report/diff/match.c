@@ -55,28 +55,46 @@ static void mark_side(Modules *modules, char *key, enum side side)
 
 /* How one module's functions are matched. */
 typedef struct {
-	const char *stem;
-	/* Only one side has its name, so it may have been renamed. */
-	bool one_sided;
+	/* Its stem; or "" for a renamed program, as for code in no module. */
+	const char *scope;
 	/* Set if both sides ran this very build, whose addresses then agree. */
 	const char *shared_build;
 } ModuleKey;
 
+/* The stem of the one program that the other side lacks, which is taken to be
+ * the same program under a new name. NULL if there are none or several. */
+static const char *find_renamed(Modules *modules, const Profile *profile)
+{
+	const char *renamed = NULL;
+
+	array_each(const Module, module, profile->modules) {
+		const char *stem = stem_of(modules, module);
+
+		if (!(module->flags & MODULE_PROGRAM) || sides_with(modules, stem) == BOTH_SIDES)
+			continue;
+		if (renamed && renamed != stem)
+			return NULL;
+		renamed = stem;
+	}
+	return renamed;
+}
+
+/* One for each module, and then one for code in none. */
 static ModuleKey *key_modules(Modules *modules, const Profile *profile)
 {
 	ModuleKey *keys = g_new0(ModuleKey, profile->modules->len + 1);
+	const char *renamed = find_renamed(modules, profile);
 
 	for (uint32_t id = 0; id < profile->modules->len; id++) {
 		const Module *module = profile_module(profile, id);
+		const char *stem = stem_of(modules, module);
 		const char *build = build_of(modules, module);
 
-		keys[id].stem = stem_of(modules, module);
-		keys[id].one_sided =
-			sides_with(modules, keys[id].stem) != BOTH_SIDES;
-		if (!module->anonymous &&
-		    sides_with(modules, build) == BOTH_SIDES)
+		keys[id].scope = stem == renamed ? "" : stem;
+		if (!module->anonymous && sides_with(modules, build) == BOTH_SIDES && sides_with(modules, stem) == BOTH_SIDES)
 			keys[id].shared_build = build;
 	}
+	keys[profile->modules->len].scope = "";
 	return keys;
 }
 
@@ -96,10 +114,10 @@ static Candidate candidate_for(Modules *modules, PairIndex *names,
 	const Function *function = profile_function(profile, id);
 	const ModuleKey *key =
 		&keys[MIN(function->module, profile->modules->len)];
-	const char *scope = key->one_sided || !key->stem ? "" : key->stem;
+	const char *scope = key->scope;
 
 	if (function->symbol && !function->symbol->named) {
-		if (key->shared_build && !key->one_sided)
+		if (key->shared_build)
 			scope = key->shared_build;
 		else
 			function = &unnamed_code;

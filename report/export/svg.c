@@ -332,13 +332,20 @@ bool svg_write(const Report *report, FILE *out, GError **error)
 	if (report->base && !comparison)
 		return false;
 
-	double scale = GRAPH_WIDTH / fmax(1, (double)report->summary->total.weight);
+	double scale =
+		GRAPH_WIDTH / fmax(1, (double)report->summary->total.weight);
 	/* In a comparison, a box too narrow to draw still adds to its match. */
 	uint64_t lightest = comparison ? 0 : (uint64_t)(NARROWEST_BOX / scale);
 	bool pruned;
-	g_autoptr(GArray) tree = call_tree_create_heavy(report->profile, report->options->inverted, lightest, &pruned);
+	g_autoptr(GArray) tree = call_tree_create_heavy(
+		report->profile, report->options->inverted, lightest, &pruned);
 	g_auto(Palette) palette = palette_create(report->profile);
-	Graph graph = { .report = report, .out = out, .tree = tree, .palette = palette, .scale = scale, .grain = comparison ? comparison->grain : 0 };
+	Graph graph = { .report = report,
+			.out = out,
+			.tree = tree,
+			.palette = palette,
+			.scale = scale,
+			.grain = comparison ? comparison->grain : 0 };
 	g_autofree Change *changes =
 		comparison ? compare_nodes(&graph, comparison) : NULL;
 

@@ -71,17 +71,31 @@ START_TEST(renamed_programs_and_new_library_versions_match)
 }
 END_TEST
 
+START_TEST(different_libraries_are_not_matched)
+{
+	g_autoptr(json_t) report = diff_of("liba.so!init 10\n", "libb.so!init 10\n");
+
+	ck_assert_uint_eq(json_array_size(member(report, "functions")), 2);
+}
+END_TEST
+
 static const char *const namesakes[][2] = {
-	{ "liba.so!init 10\nlibb.so!init 40\n", "libb.so!init 10\nliba.so!init 30\n" },
-	{ "init@old/a.c:1 10\ninit@old/b.c:1 40\n", "init@new/b.c:5 10\ninit@new/a.c:5 30\n" },
+	{ "liba.so!init 10\nlibb.so!init 40\n",
+	  "libb.so!init 10\nliba.so!init 30\n" },
+	{ "init@old/a.c:1 10\ninit@old/b.c:1 40\n",
+	  "init@new/b.c:5 10\ninit@new/a.c:5 30\n" },
 };
 
 START_TEST(namesakes_in_other_modules_or_files_stay_apart)
 {
 	g_autoptr(json_t) report = diff_of(namesakes[_i][0], namesakes[_i][1]);
 
-	assert_seconds(report_number(member(report, "functions/0"), "self_change_seconds"), -0.03);
-	assert_seconds(report_number(member(report, "functions/1"), "self_change_seconds"), 0.02);
+	assert_seconds(report_number(member(report, "functions/0"),
+				     "self_change_seconds"),
+		       -0.03);
+	assert_seconds(report_number(member(report, "functions/1"),
+				     "self_change_seconds"),
+		       0.02);
 }
 END_TEST
 
@@ -275,7 +289,10 @@ void suite_add_tests(TCase *tests)
 {
 	tcase_add_test(tests, functions_are_compared_across_a_rebuild);
 	tcase_add_test(tests, renamed_programs_and_new_library_versions_match);
-	tcase_add_loop_test(tests, namesakes_in_other_modules_or_files_stay_apart, 0, G_N_ELEMENTS(namesakes));
+	tcase_add_loop_test(tests,
+			    namesakes_in_other_modules_or_files_stay_apart, 0,
+			    G_N_ELEMENTS(namesakes));
+	tcase_add_test(tests, different_libraries_are_not_matched);
 	tcase_add_test(tests, addresses_are_not_matched_between_builds);
 	tcase_add_test(tests, calls_are_compared_only_where_both_sides_counted);
 	tcase_add_test(tests, several_runs_are_averaged_and_show_small_changes);

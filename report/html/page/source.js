@@ -24,13 +24,13 @@ function sourceTable(file, sampled, heaviest) {
   const counted = countsApply() && Object.keys(file.counts).length > 0;
   const cell = (className, text) => element("td", { className }, text);
   const amount = (value) => cell("number", value ? formatAmount(value) : "");
-  const titles = ["Self", "Total", ...(counted ? ["Count"] : []), "Line"];
+  const titles = ["Self", "Total", ...(counted ? ["Count"] : []), "Line", ""];
   const listing = element("table", {},
     element("tr", {}, ...titles.map((title) => element("th", { className: "number" }, title))));
 
   linesToShow(file, sampled).forEach((line, index, lines) => {
     if (index > 0 && line > lines[index - 1] + 1) {
-      listing.append(element("tr", {}, element("td", { className: "number muted", colSpan: titles.length }, "⋮")));
+      listing.append(element("tr", {}, element("td", { className: "number muted", colSpan: titles.length - 1 }, "⋮")));
     }
     const { self, total } = sampled.get(line) ?? {};
     const row = element("tr", {}, amount(self), amount(total),
