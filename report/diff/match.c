@@ -70,7 +70,8 @@ static const char *find_renamed(Modules *modules, const Profile *profile)
 	array_each(const Module, module, profile->modules) {
 		const char *stem = stem_of(modules, module);
 
-		if (!(module->flags & MODULE_PROGRAM) || sides_with(modules, stem) == BOTH_SIDES)
+		if (!(module->flags & MODULE_PROGRAM) ||
+		    sides_with(modules, stem) == BOTH_SIDES)
 			continue;
 		if (renamed && renamed != stem)
 			return NULL;
@@ -91,7 +92,9 @@ static ModuleKey *key_modules(Modules *modules, const Profile *profile)
 		const char *build = build_of(modules, module);
 
 		keys[id].scope = stem == renamed ? "" : stem;
-		if (!module->anonymous && sides_with(modules, build) == BOTH_SIDES && sides_with(modules, stem) == BOTH_SIDES)
+		if (!module->anonymous &&
+		    sides_with(modules, build) == BOTH_SIDES &&
+		    sides_with(modules, stem) == BOTH_SIDES)
 			keys[id].shared_build = build;
 	}
 	keys[profile->modules->len].scope = "";

@@ -47,14 +47,14 @@ static void put_matches(Data *data, const Report *report,
 	data_open(data, "modules", '[');
 	for (uint32_t id = 0; id < count; id++) {
 		const Match *match = comparison_match(comparison, id);
-		gpointer number = GUINT_TO_POINTER(g_hash_table_size(numbers));
 
-		if (!g_hash_table_lookup_extended(numbers, match->module, NULL,
-						  &number)) {
-			g_hash_table_insert(numbers, (char *)match->module,
-					    number);
+		if (!g_hash_table_contains(numbers, match->module)) {
+			g_hash_table_insert(numbers, (char *)match->module, GUINT_TO_POINTER(g_hash_table_size(numbers)));
 			data_text(data, NULL, match->module);
 		}
+
+		gpointer number = g_hash_table_lookup(numbers, match->module);
+
 		array_add(functions,
 			  &(PageFunction){ match->function,
 					   GPOINTER_TO_UINT(number),

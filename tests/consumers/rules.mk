@@ -4,7 +4,7 @@ $(patsubst %.c,$(BUILD)/%,$(wildcard tests/consumers/test_*.c)): $(BUILD)/obj/te
 NODE_MODULES := tests/consumers/node_modules/.package-lock.json
 
 %/node_modules/.package-lock.json: %/package-lock.json
-	cd $* && npm ci --ignore-scripts --no-audit --no-fund
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 
 check-full check-consumers bench bench-page: $(NODE_MODULES)
 

@@ -80,10 +80,10 @@ START_TEST(a_comparison_is_red_and_blue)
 {
 	samples_from_folded(
 		"old.samples",
-		"main;grew 200\nmain;shrank 500\nmain;same 300\nmain;gone 100\n"
+		"main;grew 200\nmain;libm.so!shrank 500\nmain;same 300\nmain;gone 100\n"
 		"{calls} main;grew 10\n");
 	samples_from_folded("new.samples",
-			    "main;same 300\nmain;shrank 200\nmain;grew 700\n"
+			    "main;same 300\nmain;libm.so!shrank 200\nmain;grew 700\n"
 			    "{calls} main;grew 35\n");
 	run_scenario("comparison", "--diff=old.samples new.samples");
 }

@@ -73,7 +73,8 @@ END_TEST
 
 START_TEST(different_libraries_are_not_matched)
 {
-	g_autoptr(json_t) report = diff_of("liba.so!init 10\n", "libb.so!init 10\n");
+	g_autoptr(json_t) report =
+		diff_of("liba.so!init 10\n", "libb.so!init 10\n");
 
 	ck_assert_uint_eq(json_array_size(member(report, "functions")), 2);
 }

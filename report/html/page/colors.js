@@ -14,7 +14,7 @@ function themed(hue, light, dark) {
 }
 
 export function neutralColor() {
-  return themed(220, [14, 90], [10, 58]);
+  return themed(220, [14, 90], [10, 62]);
 }
 
 export function matchColor() {

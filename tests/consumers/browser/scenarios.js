@@ -176,6 +176,7 @@ export async function comparison(reader) {
   assert.ok(grew.red > grew.blue + 80 && shrank.blue > shrank.red + 80 && Math.abs(same.red - same.blue) < 15);
   assert.match(await reader.hover(2, 0.3), /^grew Before 200 ms After 700 ms Change \+500 ms \(\+250.0%\)/);
   assert.equal((await reader.rows())[0], "+500 ms|200 ms|700 ms|+500 ms|+25|grew|app");
+  assert.equal((await reader.rows())[1], "−300 ms|500 ms|200 ms|−300 ms||shrank|libm.so");
   await reader.click("#before");
   assert.match(await reader.hover(2, 0.95), /^gone Before 100 ms After 0 /);
 }

@@ -19,10 +19,22 @@ function query(...words) {
   return JSON.parse(ask(...words, "--json"));
 }
 
+// It gives its daemon only half a second to start, which a busy machine misses.
+function load(attempts) {
+  try {
+    ask("load", file);
+  } catch (error) {
+    const daemon = /still be running as pid (\d+)/.exec(error.stderr)?.[1];
+    if (daemon) process.kill(Number(daemon));
+    if (!daemon || attempts === 1) throw error;
+    load(attempts - 1);
+  }
+}
+
 // For any other profile, it would ask Mozilla's symbol server.
 assert.equal(JSON.parse(readFileSync(file)).meta.presymbolicated, true);
 
-ask("load", file);
+load(10);
 try {
   const unit = strategy === "timing" ? query("profile", "meta").interval * 1e6 : 1;
   const { threads } = query("thread", "list", "--limit", "0");
