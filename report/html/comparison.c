@@ -49,7 +49,9 @@ static void put_matches(Data *data, const Report *report,
 		const Match *match = comparison_match(comparison, id);
 
 		if (!g_hash_table_contains(numbers, match->module)) {
-			g_hash_table_insert(numbers, (char *)match->module, GUINT_TO_POINTER(g_hash_table_size(numbers)));
+			g_hash_table_insert(
+				numbers, (char *)match->module,
+				GUINT_TO_POINTER(g_hash_table_size(numbers)));
 			data_text(data, NULL, match->module);
 		}
 

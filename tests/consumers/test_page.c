@@ -82,9 +82,10 @@ START_TEST(a_comparison_is_red_and_blue)
 		"old.samples",
 		"main;grew 200\nmain;libm.so!shrank 500\nmain;same 300\nmain;gone 100\n"
 		"{calls} main;grew 10\n");
-	samples_from_folded("new.samples",
-			    "main;same 300\nmain;libm.so!shrank 200\nmain;grew 700\n"
-			    "{calls} main;grew 35\n");
+	samples_from_folded(
+		"new.samples",
+		"main;same 300\nmain;libm.so!shrank 200\nmain;grew 700\n"
+		"{calls} main;grew 35\n");
 	run_scenario("comparison", "--diff=old.samples new.samples");
 }
 END_TEST
