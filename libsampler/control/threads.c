@@ -76,9 +76,8 @@ void threads_adopt_first(struct thread *thread)
 	uintptr_t top = (uintptr_t)__libc_stack_end;
 
 	SYS(prlimit64, 0, RLIMIT_STACK, NULL, &limit);
-	thread->stack_bounds =
-		(struct address_range){ top - MIN(limit.rlim_cur, STACK_GAP),
-					top };
+	thread->stack_bounds.start = top - MIN(limit.rlim_cur, STACK_GAP);
+	thread->stack_bounds.end = top;
 	thread_current = thread;
 	pthread_setspecific(ending_key, thread);
 	alternate_stack_begin(thread);
@@ -146,9 +145,7 @@ static void enter(struct thread *thread)
 
 	if (thread->stack_size > 2 * ARCH_PAGE_SIZE &&
 	    top - (uintptr_t)__builtin_frame_address(0) < thread->stack_size)
-		thread->stack_bounds = (struct address_range){
-			top - thread->stack_size + ARCH_PAGE_SIZE, top
-		};
+		thread->stack_bounds = (struct stack_bounds){ .start = top - thread->stack_size + ARCH_PAGE_SIZE, .end = top };
 	mask_omitted = thread->signals.mask_omitted;
 	if (stream_is_ours() && pthread_setspecific(ending_key, thread) == 0) {
 		thread_current = thread;

@@ -14,7 +14,7 @@ void sampling_take(struct thread *thread, const struct registers *registers,
 
 	if (is_time_to_check_name(++thread->samples))
 		stream_add_thread(thread, false);
-	walk_own_stack(registers, thread->stack_bounds, &thread->stack);
+	walk_own_stack(registers, &thread->stack_bounds, &thread->stack);
 	sampling_read_labels(thread, registers->value[REGISTER_SP], &labels);
 	sample.thread = thread;
 	sample.stack = &thread->stack;

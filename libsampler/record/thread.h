@@ -74,7 +74,7 @@ struct thread {
 	/* Set while the work stack and `stack` are in use. */
 	atomic_bool is_busy;
 	uint64_t samples;
-	struct address_range stack_bounds;
+	struct stack_bounds stack_bounds;
 	struct thread_meter meter;
 	struct thread_timers timers;
 	int64_t start_time, used_before_start;

@@ -25,15 +25,16 @@ void stack_memory_init(struct stack_memory *memory, int descriptor)
 }
 
 void stack_memory_start_at(struct stack_memory *memory,
-			   struct address_range stack, uintptr_t sp)
+			   const struct stack_bounds *stack, uintptr_t sp)
 {
 	/* Pages under the stack pointer's may be a guard, or not there yet. */
 	uintptr_t start = MAX(sp - ARCH_RED_ZONE, sp & ~(ARCH_PAGE_SIZE - 1));
 
-	if (sp < stack.start || sp >= stack.end)
+	if (sp < stack->start || sp >= stack->end)
 		return;
-	memory->own = (struct address_range){ start, stack.end };
-	read_directly(memory, start, stack.end);
+	memory->own = (struct address_range){ start, stack->end };
+	if (start >= stack->guards_end)
+		read_directly(memory, start, stack->end);
 }
 
 static long copy_window(struct stack_memory *memory, uintptr_t start,

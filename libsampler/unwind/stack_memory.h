@@ -10,6 +10,13 @@
 
 #define STACK_WINDOW_SIZE 2048
 
+/* A thread's own stack; empty if it is not known. */
+struct stack_bounds {
+	uintptr_t start, end;
+	/* The program has made no page above this unreadable. */
+	uintptr_t guards_end;
+};
+
 struct stack_memory {
 	/* Words that start in this span are read directly. */
 	uintptr_t direct_start, direct_size;
@@ -24,10 +31,9 @@ struct stack_memory {
 
 void stack_memory_init(struct stack_memory *memory, int descriptor);
 
-/* Says where the frames to come begin. `stack` is the calling thread's stack,
- * or empty if that is not known. */
+/* Says where the frames to come begin. */
 void stack_memory_start_at(struct stack_memory *memory,
-			   struct address_range stack, uintptr_t sp);
+			   const struct stack_bounds *stack, uintptr_t sp);
 
 /* Says that addresses now come from a register that may hold anything. */
 static inline void stack_memory_distrust(struct stack_memory *memory)

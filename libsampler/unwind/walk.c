@@ -25,7 +25,7 @@ struct frame {
 };
 
 struct walk {
-	struct address_range bounds;
+	const struct stack_bounds *bounds;
 	/* Every register, as of the frame at `full_depth`. */
 	struct registers full;
 	uint32_t full_depth;
@@ -238,7 +238,7 @@ static void drop_unconfirmed_frames(struct call_stack *stack,
 }
 
 static void walk_stack(const struct registers *registers,
-		       struct address_range bounds, int memory,
+		       const struct stack_bounds *bounds, int memory,
 		       struct call_stack *stack)
 {
 	struct frame frame = frame_of(registers, true);
@@ -289,7 +289,7 @@ static void walk_stack(const struct registers *registers,
 }
 
 void walk_own_stack(const struct registers *registers,
-		    struct address_range bounds, struct call_stack *stack)
+		    const struct stack_bounds *bounds, struct call_stack *stack)
 {
 	walk_stack(registers, bounds, -1, stack);
 }
@@ -297,5 +297,5 @@ void walk_own_stack(const struct registers *registers,
 void walk_other_stack(const struct registers *registers, int memory,
 		      struct call_stack *stack)
 {
-	walk_stack(registers, (struct address_range){ 0 }, memory, stack);
+	walk_stack(registers, &(const struct stack_bounds){ 0 }, memory, stack);
 }

@@ -3,7 +3,7 @@
 #define LIBSAMPLER_UNWIND_WALK_H
 
 #include "libsampler/arch/arch.h"
-#include "libsampler/unwind/modules.h"
+#include "libsampler/unwind/stack_memory.h"
 #include "sampler_format.h"
 
 struct call_stack {
@@ -17,10 +17,10 @@ struct call_stack {
 void walk_init(void);
 
 /* Walks the calling thread from `registers`, of which the program counter and
- * stack pointer must be known. `bounds` is its stack, or empty if not known.
+ * stack pointer must be known.
  * Signal-safe: yes; never waits or faults. It needs about 12 KiB of stack. */
 void walk_own_stack(const struct registers *registers,
-		    struct address_range bounds, struct call_stack *stack);
+		    const struct stack_bounds *bounds, struct call_stack *stack);
 
 /* The same for a thread that is blocked, through an open /proc/self/mem. */
 void walk_other_stack(const struct registers *registers, int memory,

@@ -1,0 +1,26 @@
+/* Virtual machines and coroutine libraries put guard pages inside a thread's
+ * stack. A walk that faulty tables lead astray must not read one. */
+#include <sys/mman.h>
+
+#include "libsampler/record/thread.h"
+#include "libsampler/wrap/wrapper.h"
+
+DECLARE_REAL(mprotect);
+
+static void note_guard(struct thread *thread, uintptr_t start, size_t size)
+{
+	struct stack_bounds *stack = thread ? &thread->stack_bounds : NULL;
+
+	if (stack && start < stack->end && start + size > stack->start)
+		stack->guards_end = MAX(stack->guards_end,
+					roundup(start + size, ARCH_PAGE_SIZE));
+}
+
+WRAPPER(int, mprotect, (void *start, size_t size, int protection))
+{
+	if (!(protection & PROT_READ)) {
+		note_guard(thread_current, (uintptr_t)start, size);
+		note_guard(thread_in_slot(0), (uintptr_t)start, size);
+	}
+	return REAL(mprotect)(start, size, protection);
+}
