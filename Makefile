@@ -17,7 +17,7 @@ C_WARNINGS := $(WARNINGS) -Wstrict-prototypes -Wmissing-prototypes
 SANITIZE_FLAGS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all)
 BASE_CPPFLAGS := -I. -Iinclude -D_GNU_SOURCE -DSAMPLER_VERSION='"$(VERSION)"'
 
-# Looked up on first use, because `make setup` may have to install them first.
+# Looked up on first use, by when build-packages has named any that are missing.
 package_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 package_libs = $(shell $(PKG_CONFIG) --libs $(1))
 TOOL_PACKAGES := glib-2.0 gio-2.0 libdw libelf jansson zlib
@@ -33,12 +33,25 @@ COMPILE = $(call say,CC) $(CC) -std=gnu11 $(BASE_CPPFLAGS) $(CPPFLAGS) \
 	$(C_WARNINGS) -MMD -MP
 LINK = $(call say,LD) $(CC) $(CFLAGS) $(SANITIZE_FLAGS) $(LDFLAGS) -o $@
 
+SETUP_GOALS := $(filter setup setup-full,$(MAKECMDGOALS))
+OTHER_GOALS := $(filter-out $(SETUP_GOALS),$(MAKECMDGOALS))
+
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all clean
 all:
 
 include mk/packages.mk
+
+ifneq ($(SETUP_GOALS),)
+# The other goals get a make of their own, which sees what has been installed.
+.PHONY: after-setup $(OTHER_GOALS)
+$(OTHER_GOALS): after-setup
+	@:
+after-setup: $(SETUP_GOALS)
+	@$(MAKE) --no-print-directory \
+		$(if $(filter -j%,$(MAKEFLAGS)),,-j$$(nproc)) $(OTHER_GOALS)
+else
 
 $(BUILD)/obj/%.o: %.c | build-packages
 	$(COMPILE) $(TOOL_CFLAGS) $(CFLAGS) $(SANITIZE_FLAGS) -c -o $@ $<
@@ -50,3 +63,4 @@ clean:
 	rm -rf $(BUILD)
 
 -include $(shell find $(BUILD) -name '*.d' -type f 2>/dev/null)
+endif

@@ -100,7 +100,7 @@ enum record_type {
 	/* Repeated: a place inside the call instruction, a place inside the
 	 * called function, calls. */
 	RECORD_CALLS = 10,
-	/* enum block_style, module id, then repeated: address, executions. */
+	/* enum block_kind, module id, then repeated: address, executions. */
 	RECORD_BLOCKS = 11,
 	/* Repeated: zone id, times entered. */
 	RECORD_ZONE_CALLS = 12,
@@ -174,6 +174,13 @@ enum sample_flag {
 };
 
 enum name_kind { NAME_ZONE, NAME_BUCKET };
+
+enum block_kind {
+	/* The address is where a piece of a source line's code starts. */
+	BLOCK_LINE,
+	/* The address is a function's first instruction. */
+	BLOCK_ENTRY,
+};
 
 /* Which compiler's instrumentation gave the addresses of RECORD_BLOCKS. */
 enum block_style { BLOCKS_GCC, BLOCKS_CLANG };

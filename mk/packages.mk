@@ -1,2 +1,37 @@
-.PHONY: build-packages
+# Debian and Ubuntu package names. Only `make setup` and `make setup-full` ever
+# install anything.
+
+BUILD_PACKAGES := gcc libc6-dev pkg-config libglib2.0-dev libdw-dev libelf-dev \
+	libiberty-dev libjansson-dev zlib1g-dev libdeflate-dev libzstd-dev
+TEST_PACKAGES := check g++ clang lld llvm binutils dwz libc6-dbg libdebuginfod1 \
+	libunwind-dev libxml2-utils bash-completion bsdutils perl
+# For check-full, lint, fuzz and bench.
+FULL_PACKAGES := clang-format clang-tidy shellcheck mandoc libclang-rt-dev \
+	git cmake lcov time python3 python3-dbg sqlite3 xz-utils zstd \
+	redis-server libjemalloc2 libgoogle-perftools-dev google-perftools \
+	openmpi-bin rustc ocaml gdc golang-go default-jdk-headless nodejs npm \
+	chromium valgrind libdevel-nytprof-perl linux-perf
+
+# pkg-config module=package
+BUILD_MODULES := glib-2.0=libglib2.0-dev libdw=libdw-dev libelf=libelf-dev \
+	jansson=libjansson-dev zlib=zlib1g-dev libdeflate=libdeflate-dev \
+	libzstd=libzstd-dev
+
+# Building or trying sampler needs none of what the tests do.
+ONLY_BUILDING := $(and $(OTHER_GOALS),$(if $(filter-out all demo install,$(OTHER_GOALS)),,yes))
+
+.PHONY: setup setup-full build-packages test-packages
+
+setup:
+	@mk/install-packages.sh $(BUILD_PACKAGES) $(if $(ONLY_BUILDING),,$(TEST_PACKAGES))
+
+setup-full:
+	@mk/install-packages.sh $(BUILD_PACKAGES) $(TEST_PACKAGES) $(FULL_PACKAGES)
+
+require_packages = @CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' mk/require-packages.sh
+
 build-packages:
+	$(require_packages) $(BUILD_MODULES) libiberty/demangle.h=libiberty-dev
+
+test-packages:
+	$(require_packages) check=check libunwind.h=libunwind-dev

@@ -15,6 +15,8 @@ SUPPORT_ARCHIVE := $(BUILD)/obj/tests/support.a
 $(SUPPORT_ARCHIVE): $(call helpers_of,support)
 	$(call say,AR) rm -f $@; $(AR) qcs $@ $^
 
+$(call objects_of,$(SUITE_SOURCES)) $(call helpers_of,*): | test-packages
+
 $(foreach area,$(AREAS),$(eval $(call suites_of,$(area)): $(call helpers_of,$(area))))
 
 $(call suites_of,$(AREAS)): $(BUILD)/%: $(BUILD)/obj/%.o $(SUPPORT_ARCHIVE) $(REPORT_ARCHIVE)

@@ -17,6 +17,19 @@
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
+/* Unlike libc's, these evaluate each argument once. */
+#undef MIN
+#undef MAX
+#define MIN(a, b) CHOOSE(a, <, b, __COUNTER__)
+#define MAX(a, b) CHOOSE(a, >, b, __COUNTER__)
+#define CHOOSE(a, test, b, unique) CHOOSE_NAMED(a, test, b, unique)
+#define CHOOSE_NAMED(a, test, b, unique)                                       \
+	({                                                                     \
+		__typeof__((a) + (b)) left##unique = (a), right##unique = (b); \
+		left##unique test right##unique ? left##unique :               \
+						  right##unique;               \
+	})
+
 #define MICROSECOND INT64_C(1000)
 #define MILLISECOND INT64_C(1000000)
 #define SECOND INT64_C(1000000000)

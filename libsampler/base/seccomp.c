@@ -49,6 +49,7 @@ static const struct {
 	PLAIN(getppid),
 	PLAIN(getrusage),
 	PLAIN(gettid),
+	PLAIN(kill),
 	PLAIN(nanosleep),
 	PLAIN(newfstatat),
 	PLAIN(prlimit64),

@@ -11,26 +11,26 @@
 
 enum request { START, STOP, TOGGLE, RESET, FLUSH, FLUSH_AS_ENDED, FINISH };
 
-static void carry_out(enum request request)
+static void carry_out(enum request request, int64_t now)
 {
 	switch (request) {
 	case START:
 	case STOP:
-		usage_set_stopped(request == STOP);
+		usage_set_stopped(request == STOP, now);
 		break;
 	case TOGGLE:
-		usage_set_stopped(!usage_is_stopped());
+		usage_set_stopped(!usage_is_stopped(), now);
 		/* Whoever sent the signal will want to read the file. */
-		stream_flush(PROCESS_RUNNING);
+		stream_flush(PROCESS_RUNNING, now);
 		break;
 	case RESET:
-		stream_reset();
+		stream_reset(now);
 		break;
 	case FLUSH:
-		stream_flush(PROCESS_RUNNING);
+		stream_flush(PROCESS_RUNNING, now);
 		break;
 	default:
-		stream_flush(PROCESS_EXITED);
+		stream_flush(PROCESS_EXITED, now);
 		if (request == FINISH)
 			stream_close();
 	}
@@ -43,15 +43,19 @@ static void serve(void *argument)
 
 	if (!stream_is_open() || !stream_is_ours())
 		return;
-	observer_settle();
+
+	/* Under the wall clock, every thread's figures must end at one instant. */
+	int64_t now = clock_now();
+
+	observer_settle(now);
 	if (thread && request >= FLUSH)
 		stream_add_thread(thread, false);
 	if (!stream_lock())
 		return;
-	carry_out(request);
+	carry_out(request, now);
 	stream_unlock();
 	if (thread && request == START && precise_is_wanted())
-		pace_review(thread, clock_now());
+		pace_review(thread, now);
 }
 
 static void submit(enum request request)

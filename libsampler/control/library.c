@@ -88,7 +88,7 @@ static long begin_run(struct usage *accounted, struct text *error)
 		       error))
 		return -1;
 	/* Whatever started us may have had children in this process. */
-	accounted->children = usage_read().children;
+	accounted->children = usage_read(clock_now()).children;
 	return run_file_create(error);
 }
 

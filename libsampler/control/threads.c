@@ -145,7 +145,10 @@ static void enter(struct thread *thread)
 
 	if (thread->stack_size > 2 * ARCH_PAGE_SIZE &&
 	    top - (uintptr_t)__builtin_frame_address(0) < thread->stack_size)
-		thread->stack_bounds = (struct stack_bounds){ .start = top - thread->stack_size + ARCH_PAGE_SIZE, .end = top };
+		thread->stack_bounds = (struct stack_bounds){
+			.start = top - thread->stack_size + ARCH_PAGE_SIZE,
+			.end = top
+		};
 	mask_omitted = thread->signals.mask_omitted;
 	if (stream_is_ours() && pthread_setspecific(ending_key, thread) == 0) {
 		thread_current = thread;

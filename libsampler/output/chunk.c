@@ -103,7 +103,7 @@ static uint32_t count_shared_frames(const struct queued_sample *sample)
 	if (!(chunk.remembered >> slot & 1) ||
 	    earlier->thread != sample->thread)
 		return 0;
-	while (shared < MIN(sample->depth, earlier->depth) &&
+	while (shared < sample->depth && shared < earlier->depth &&
 	       sample->frames[sample->depth - 1 - shared] ==
 		       earlier->frames[earlier->depth - 1 - shared])
 		shared++;

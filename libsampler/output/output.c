@@ -151,7 +151,11 @@ bool output_report_failure(void)
 	/* The aside thread has no stderr. */
 	if (descriptor == &aside_descriptor)
 		return false;
-	notice_tell("cannot write ", run.path, ": ", text_of_error(failure),
-		    "; profiling has stopped");
+	/* A full disk fails every process of the run; the first speaks for all. */
+	if (SYS(getpid) == (long)run.root_pid ||
+	    SYS(kill, run.root_pid, 0) == -ESRCH)
+		notice_tell("cannot write ", run.path, ": ",
+			    text_of_error(failure), "; profiling has stopped");
+	run.state = RUN_FAILED;
 	return true;
 }

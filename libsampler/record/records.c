@@ -66,20 +66,20 @@ void records_write_usage(struct usage usage, uint64_t lost, int64_t now,
 	record_end(varint_put(out, end));
 }
 
-static int64_t time_used_by(const struct thread *thread)
+static int64_t time_used_by(const struct thread *thread, int64_t now)
 {
 	if (!usage_is_unbroken() || settings.clock == SAMPLE_CLOCK_USER)
 		return 0;
 	if (settings.clock == SAMPLE_CLOCK_WALL)
-		return clock_now() - thread->start_time;
+		return now - thread->start_time;
 	return clock_read(clock_of_thread(thread->tid, CPU_EXACT)) -
 	       thread->used_before_start;
 }
 
 uint8_t *records_put_thread(uint8_t *out, const struct thread *thread,
-			    bool with_time)
+			    int64_t now)
 {
-	int64_t used = with_time ? time_used_by(thread) : 0;
+	int64_t used = now ? time_used_by(thread, now) : 0;
 	size_t name_size = 0;
 
 	while (name_size < THREAD_NAME_SIZE && thread->name[name_size])
@@ -90,10 +90,10 @@ uint8_t *records_put_thread(uint8_t *out, const struct thread *thread,
 	return record_put_text(out, thread->name, name_size);
 }
 
-void records_write_live_threads(void)
+void records_write_live_threads(int64_t now)
 {
 	for_each_thread(thread)
 		if (thread->is_described)
 			record_end(records_put_thread(
-				record_begin(RECORD_THREAD), thread, true));
+				record_begin(RECORD_THREAD), thread, now));
 }

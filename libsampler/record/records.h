@@ -12,10 +12,11 @@ void records_set_command(char *const *arguments);
 void records_write_process(unsigned int flags, pid_t pid, int64_t now);
 void records_write_usage(struct usage usage, uint64_t lost, int64_t now,
 			 enum process_end end);
-void records_write_live_threads(void);
+void records_write_live_threads(int64_t now);
 
-/* Encodes a RECORD_THREAD's fields, and returns their end. */
+/* Encodes a RECORD_THREAD's fields, and returns their end. With 0 for
+ * `now` it leaves out the time used. */
 uint8_t *records_put_thread(uint8_t *out, const struct thread *thread,
-			    bool with_time);
+			    int64_t now);
 
 #endif

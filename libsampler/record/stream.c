@@ -145,7 +145,8 @@ void stream_add_thread_named(struct thread *thread, const char *name,
 		memcpy(thread->name, name, THREAD_NAME_SIZE);
 	if (is_renamed || is_ending || !thread->is_described)
 		add_record(RECORD_THREAD, fields,
-			   records_put_thread(fields, thread, is_ending));
+			   records_put_thread(fields, thread,
+					      is_ending ? clock_now() : 0));
 	thread->is_described = true;
 }
 
@@ -189,7 +190,7 @@ COLD static void rotate(int64_t now)
 	}
 	usage_carry_over(stream.recorded);
 	begin_records(PROCESS_CONTINUED, now);
-	records_write_live_threads();
+	records_write_live_threads(now);
 	extensions_call(write_counts);
 }
 
@@ -208,12 +209,12 @@ static void drain(int64_t now, bool is_final, enum process_end end)
 	for (const void *entry; (entry = ring_next(&stream.ring, &position));)
 		write_queued(entry);
 	if (is_final) {
-		records_write_live_threads();
+		records_write_live_threads(now);
 		extensions_call(write_counts);
 	}
 	if (is_final || rotates || now >= stream.next_usage) {
 		stream.next_usage = now + USAGE_INTERVAL;
-		stream.recorded = usage_read();
+		stream.recorded = usage_read(now);
 		stream.lost += atomic_exchange(&stream.ring.lost, 0);
 		records_write_usage(
 			usage_since_start(stream.recorded), stream.lost, now,
@@ -262,7 +263,7 @@ void stream_drain_if_due(int64_t now, bool from_aside)
 	stream_unlock();
 }
 
-struct usage stream_flush(enum process_end end)
+struct usage stream_flush(enum process_end end, int64_t now)
 {
 	enum { MOST_ROUNDS = 100 };
 	uint32_t position = ring_first(&stream.ring);
@@ -273,18 +274,18 @@ struct usage stream_flush(enum process_end end)
 	     (int32_t)(last - position) > 0 && round < MOST_ROUNDS;)
 		if (!ring_next(&stream.ring, &position))
 			sys_wait_a_little(&round);
-	drain(clock_now(), true, end);
+	drain(now, true, end);
 	return stream.recorded;
 }
 
-void stream_reset(void)
+void stream_reset(int64_t now)
 {
-	stream_flush(PROCESS_RUNNING);
-	usage_reset();
+	stream_flush(PROCESS_RUNNING, now);
+	usage_reset(now);
 	extensions_call(discard_counts, false);
 	stream.lost = 0;
 	record_end(record_begin(RECORD_RESET));
-	stream_flush(PROCESS_RUNNING);
+	stream_flush(PROCESS_RUNNING, now);
 }
 
 void stream_close(void)

@@ -45,8 +45,8 @@ void stream_unlock(void);
 /* These need the lock. */
 
 /* Writes everything so far, and returns the usage that it recorded. */
-struct usage stream_flush(enum process_end end);
-void stream_reset(void);
+struct usage stream_flush(enum process_end end, int64_t now);
+void stream_reset(int64_t now);
 void stream_close(void);
 
 #endif

@@ -28,6 +28,7 @@ struct thread_meter {
 	int64_t last_sample_time;
 	/* What the tick-counting clocks should say if no tick was missed. */
 	int64_t ticks_expected, system_ticks;
+	int64_t sleeps_at_last_gap;
 	bool is_precise;
 };
 
@@ -39,7 +40,8 @@ struct thread_timers {
 	void *_Atomic precise_page;
 	int64_t precise_period;
 	bool precise_failed;
-	int64_t next_review, review_time, review_used, review_switches;
+	int64_t next_review, review_time, review_used, review_ticks,
+		review_sleeps;
 };
 
 /* Used by timing/waits.c, under its lock. */

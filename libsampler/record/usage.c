@@ -38,13 +38,13 @@ void usage_thread_ended(int64_t time)
 	lifetimes += lifetime_step(time);
 }
 
-static int64_t read_lifetimes(void)
+static int64_t read_lifetimes(int64_t time)
 {
 	uint64_t word = lifetimes;
 	uint64_t live = word & ((1 << LIVE_BITS) - 1);
 
-	word += live * lifetime_step(clock_now());
-	return (int64_t)(word >> LIVE_BITS) * MICROSECOND;
+	word += live * lifetime_step(time);
+	return ((int64_t)word >> LIVE_BITS) * MICROSECOND;
 }
 
 static int64_t read_rusage(int who)
@@ -58,12 +58,12 @@ static int64_t read_rusage(int who)
 	return timeval_to_ns(usage.ru_utime) + timeval_to_ns(usage.ru_stime);
 }
 
-static int64_t read_own(void)
+static int64_t read_own(int64_t time)
 {
 	int64_t own;
 
 	if (settings.clock == SAMPLE_CLOCK_WALL)
-		own = read_lifetimes();
+		own = read_lifetimes(time);
 	else if (settings.clock == SAMPLE_CLOCK_USER)
 		own = read_rusage(RUSAGE_SELF);
 	else
@@ -78,9 +78,9 @@ void usage_add_charged(int64_t time)
 	known_own += time;
 }
 
-struct usage usage_read(void)
+struct usage usage_read(int64_t time)
 {
-	struct usage now = { .own = read_own(), .stopped = stopped_offset };
+	struct usage now = { .own = read_own(time), .stopped = stopped_offset };
 
 	if (settings.clock != SAMPLE_CLOCK_WALL && !settings.rotation)
 		now.children = MAX(read_rusage(RUSAGE_CHILDREN), 0);
@@ -124,18 +124,18 @@ bool usage_is_unbroken(void)
 	return usage_generation == FIRST_GENERATION && !settings.rotation;
 }
 
-void usage_set_stopped(bool stopped)
+void usage_set_stopped(bool stopped, int64_t time)
 {
 	if (stopped == usage_is_stopped())
 		return;
-	stopped_offset += stopped ? -read_own() : read_own();
+	stopped_offset += stopped ? -read_own(time) : read_own(time);
 	usage_generation++;
 }
 
-void usage_reset(void)
+void usage_reset(int64_t time)
 {
 	stopped_offset = start.stopped - start.own;
 	if (!usage_is_stopped())
-		stopped_offset += read_own();
+		stopped_offset += read_own(time);
 	usage_generation += 2;
 }

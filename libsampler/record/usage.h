@@ -25,17 +25,17 @@ bool usage_is_unbroken(void);
 void usage_begin(struct usage accounted, bool stopped);
 
 /* Totals since the process began. */
-struct usage usage_read(void);
+struct usage usage_read(int64_t time);
 
 /* Totals since usage_begin(), or since usage_carry_over(). */
 struct usage usage_since_start(struct usage now);
 struct usage usage_start(void);
 void usage_carry_over(struct usage accounted);
 
-void usage_set_stopped(bool stopped);
+void usage_set_stopped(bool stopped, int64_t time);
 
 /* Counts all use so far as stopped. */
-void usage_reset(void);
+void usage_reset(int64_t time);
 
 /* The wall clock's total is the sum of these lifetimes. They need no lock. */
 void usage_thread_began(int64_t time);

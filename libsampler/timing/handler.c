@@ -6,6 +6,7 @@
 #include "libsampler/base/clock.h"
 #include "libsampler/record/sampling.h"
 #include "libsampler/timing/meter.h"
+#include "libsampler/timing/observer.h"
 #include "libsampler/timing/pace.h"
 #include "libsampler/timing/precise.h"
 
@@ -42,6 +43,7 @@ static void take_sample(void *argument)
 		return;
 	}
 
+	observer_expect_change(thread);
 	sample.time = clock_now();
 	if (interruption->source == SOURCE_PRECISE)
 		meter_weigh_precise(thread, &sample);

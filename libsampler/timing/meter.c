@@ -2,8 +2,10 @@
 #include "libsampler/timing/meter.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 
 #include "libsampler/base/clock.h"
+#include "libsampler/base/sys.h"
 #include "libsampler/setup/settings.h"
 #include "libsampler/timing/precise.h"
 #include "libsampler/timing/timers.h"
@@ -11,6 +13,8 @@
 /* Ticks find a thread that runs in bursts at random, so gaps of a few periods
  * are its due. A longer one is time that the tick never saw. */
 #define LONGEST_FAIR_GAP 4
+#define LONGEST_PREEMPTED_GAP 32
+#define FEW_SLEEPS 8
 /* The CPU clock costs a system call. While a thread runs without a break,
  * elapsed time stands in for this many samples, and the next makes up for it. */
 #define UNREAD_SAMPLES 11
@@ -55,7 +59,16 @@ static void switch_timer(struct thread *thread, bool is_precise)
 	timers_retune(thread);
 }
 
-/* One long system call takes many ticks and one signal, at its end. */
+static bool has_slept_since_last_gap(struct thread_meter *meter)
+{
+	struct rusage usage = { .ru_nvcsw = -1 };
+	int64_t before = meter->sleeps_at_last_gap;
+
+	SYS(getrusage, RUSAGE_THREAD, &usage);
+	meter->sleeps_at_last_gap = usage.ru_nvcsw;
+	return usage.ru_nvcsw < 0 || usage.ru_nvcsw - before > FEW_SLEEPS;
+}
+
 COLD static int64_t fair_share_of_gap(struct thread_meter *meter, int64_t gap,
 				      const ucontext_t *context)
 {
@@ -64,13 +77,18 @@ COLD static int64_t fair_share_of_gap(struct thread_meter *meter, int64_t gap,
 	int64_t period = timers_tick_period();
 
 	meter->ticks_expected = ticks;
-	if (arch_context_follows_work_in_kernel(context) &&
-	    settings.clock != SAMPLE_CLOCK_USER)
-		return MIN(gap, merged + LONGEST_FAIR_GAP * period);
-	/* The signal was blocked, and the ticks fell somewhere else. */
+	/* The signal was blocked, and the ticks fell somewhere else; unless they
+	 * all fell in one long system call, which has just ended here. */
 	if (merged >= gap / 2)
-		return period;
-	return LONGEST_FAIR_GAP * period;
+		return arch_context_follows_work_in_kernel(context) &&
+				       settings.clock != SAMPLE_CLOCK_USER ?
+			       gap :
+			       period;
+	/* On a busy core the scheduler may keep a thread from the tick. Unlike
+	 * its own sleeps, that has nothing to do with what it is running. */
+	return MIN(gap, period * (has_slept_since_last_gap(meter) ?
+					  LONGEST_FAIR_GAP :
+					  LONGEST_PREEMPTED_GAP));
 }
 
 static int64_t measure_tick(struct thread_meter *meter, int64_t elapsed,

@@ -133,7 +133,7 @@ void observer_begin(void)
 	is_visiting = false;
 }
 
-void observer_pause(void)
+void observer_pause(int64_t now)
 {
 	if (!is_needed())
 		return;
@@ -141,7 +141,7 @@ void observer_pause(void)
 	is_stopping = true;
 	wake();
 	aside_join_fully(&observer);
-	observer_settle();
+	observer_settle(now);
 }
 
 void observer_resume(void)
@@ -150,13 +150,13 @@ void observer_resume(void)
 		start();
 }
 
-void observer_settle(void)
+void observer_settle(int64_t now)
 {
 	if (!is_needed())
 		return;
 	for_each_thread(thread) {
-		waits_settle(thread, false);
-		stream_drain_if_due(clock_now(), false);
+		waits_settle(thread, now, false);
+		stream_drain_if_due(now, false);
 	}
 }
 
@@ -173,7 +173,7 @@ void observer_remove_thread(struct thread *thread)
 {
 	if (!is_needed())
 		return;
-	waits_settle(thread, true);
+	waits_settle(thread, clock_now(), true);
 	threads--;
 }
 

@@ -13,17 +13,17 @@ void observer_begin(void);
 
 /* Pauses nest. While paused the observer's thread is gone, and all that it has
  * seen is in the stream. */
-void observer_pause(void);
+void observer_pause(int64_t now);
 void observer_resume(void);
 
-/* Puts all waiting so far in the stream. */
-void observer_settle(void);
+/* Puts all waiting up to `now` in the stream. */
+void observer_settle(int64_t now);
 
 void observer_add_thread(struct thread *thread);
 void observer_remove_thread(struct thread *thread);
 
-/* The thread is about to block anew, and is worth an early look. Signals may be
- * unblocked. */
+/* The thread is running, so if it was last seen blocked it is worth an early
+ * look. Signals may be unblocked. */
 void observer_expect_change(const struct thread *thread);
 
 /* Waits for a walk that may be reading a module's tables. */

@@ -14,6 +14,7 @@
 #define LEAST_SLEEPS 4
 #define LEAST_USE (2 * MILLISECOND)
 #define LEAST_TIME (16 * MILLISECOND)
+#define LEAST_USE_TO_MISS (24 * MILLISECOND)
 #define MOST_USE (200 * MILLISECOND)
 /* Over a burst longer than this, the tick's phase hardly matters. */
 #define LONGEST_BURST (25 * MILLISECOND)
@@ -26,6 +27,7 @@ void pace_begin(struct thread *thread, bool is_root)
 {
 	thread->timers.review_time = thread->start_time;
 	thread->timers.review_used = thread->used_before_start;
+	thread->timers.review_ticks = thread->used_before_start;
 	thread->timers.next_review = thread->start_time + LEAST_TIME;
 	if (!precise_is_wanted() || usage_is_stopped())
 		return;
@@ -39,38 +41,66 @@ void pace_begin(struct thread *thread, bool is_root)
 	}
 }
 
+/* What a thread has done since its last verdict. */
+struct conduct {
+	int64_t elapsed, used, sleeps;
+	/* Its use as the tick saw it. */
+	int64_t ticks;
+};
+
+static bool has_enough_evidence(const struct conduct *conduct, bool is_precise)
+{
+	if (is_precise)
+		return conduct->used >= MOST_USE;
+	return conduct->used >= MOST_USE ||
+	       (conduct->used >= LEAST_USE_TO_MISS &&
+		conduct->ticks < conduct->used / 2) ||
+	       (conduct->used >= LEAST_USE && conduct->sleeps >= LEAST_SLEEPS &&
+		conduct->elapsed >= LEAST_TIME);
+}
+
+static bool needs_precise_timer(const struct conduct *conduct, bool is_precise)
+{
+	/* Wider limits for staying than for moving keep it from flapping. */
+	int64_t slack = is_precise ? 2 : 1;
+
+	if (conduct->elapsed * slack < conduct->sleeps * SHORTEST_CYCLE)
+		return false;
+	return conduct->used < conduct->sleeps * LONGEST_BURST * slack ||
+	       conduct->ticks < conduct->used - conduct->used / (3 * slack);
+}
+
 static void judge(struct thread *thread, int64_t now)
 {
 	struct thread_timers *timers = &thread->timers;
+	bool is_precise = precise_is_running(thread);
 	struct rusage usage = { 0 };
 
 	if (SYS(getrusage, RUSAGE_THREAD, &usage) != 0)
 		return;
 
-	int64_t total =
-		timeval_to_ns(usage.ru_utime) + timeval_to_ns(usage.ru_stime);
-	int64_t used = total - timers->review_used;
-	int64_t sleeps = usage.ru_nvcsw - timers->review_switches;
-	int64_t elapsed = now - timers->review_time;
-	/* Wider limits for staying than for moving keep it from flapping. */
-	int64_t slack = precise_is_running(thread) ? 2 : 1;
-	bool is_cyclic = used < sleeps * LONGEST_BURST * slack &&
-			 elapsed * slack > sleeps * SHORTEST_CYCLE;
+	struct conduct conduct = {
+		.elapsed = now - timers->review_time,
+		.used = timeval_to_ns(usage.ru_utime) +
+			timeval_to_ns(usage.ru_stime) - timers->review_used,
+		.sleeps = usage.ru_nvcsw - timers->review_sleeps,
+		.ticks = clock_read(clock_of_thread(0, CPU_TICKS)) -
+			 timers->review_ticks,
+	};
 
-	if (used < MOST_USE &&
-	    (precise_is_running(thread) || used < LEAST_USE ||
-	     sleeps < LEAST_SLEEPS || elapsed < LEAST_TIME)) {
-		if (!precise_is_running(thread) &&
-		    (sleeps > 0 || used < LEAST_TIME))
+	if (!has_enough_evidence(&conduct, is_precise)) {
+		if (!is_precise &&
+		    (conduct.sleeps > 0 || conduct.used < LEAST_TIME))
 			timers->next_review = now + REVIEW_SOON;
 		return;
 	}
 	timers->review_time = now;
-	timers->review_used = total;
-	timers->review_switches = usage.ru_nvcsw;
-	if (is_cyclic)
+	timers->review_used += conduct.used;
+	timers->review_sleeps += conduct.sleeps;
+	timers->review_ticks += conduct.ticks;
+	if (needs_precise_timer(&conduct, is_precise))
 		precise_start(thread);
-	else if (precise_is_running(thread))
+	else if (is_precise)
 		precise_stop(thread);
 }
 

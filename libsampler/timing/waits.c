@@ -122,11 +122,10 @@ static void place(struct thread *thread, int64_t amount, bool at_once)
 }
 
 /* Returns how long the thread has run since the last visit, or -1. */
-static int64_t advance_clocks(struct thread *thread)
+static int64_t advance_clocks(struct thread *thread, int64_t now)
 {
 	struct thread_waits *waits = &thread->waits;
 	int64_t used = clock_read(clock_of_thread(thread->tid, CPU_EXACT));
-	int64_t now = clock_now();
 	int64_t ran = used - waits->visit_used;
 
 	if (used < 0 || waits->has_ended)
@@ -142,7 +141,7 @@ static int64_t advance_clocks(struct thread *thread)
 }
 
 /* The thread has run since it was last seen. */
-static void follow(struct thread *thread, int memory)
+static void follow(struct thread *thread, int64_t ran, int memory)
 {
 	struct thread_waits *waits = &thread->waits;
 	int64_t queued = MIN(read_queued(thread), MAX(waits->unplaced, 0));
@@ -151,13 +150,14 @@ static void follow(struct thread *thread, int memory)
 		memory >= 0 && read_blocked_registers(thread, &registers);
 
 	waits->unplaced -= queued;
-	if (waits->is_blocked) {
-		/* Between two waits, the change came halfway on average. */
+	/* Between two waits, the change came halfway on average. */
+	if (waits->is_blocked)
 		place(thread, waits->unplaced / (is_blocked ? 2 : 1), true);
+	/* A thread that has barely run was waiting for a core as it woke. */
+	if (waits->is_blocked && ran < settings.period)
 		record(thread, SAMPLE_QUEUED, queued);
-	} else {
+	else
 		waits->queued += queued;
-	}
 	waits->is_blocked = false;
 	if (is_blocked) {
 		walk_other_stack(&registers, memory, &thread->blocked_stack);
@@ -186,14 +186,14 @@ void waits_visit(struct thread *thread, int memory, bool in_crowd)
 	if (atomic_flag_test_and_set(&waits->lock))
 		return;
 
-	int64_t ran = advance_clocks(thread);
+	int64_t ran = advance_clocks(thread, clock_now());
 
 	if (ran == 0 && waits->is_blocked)
 		place(thread, waits->unplaced,
 		      !in_crowd || waits->unrecorded >= LONGEST_UNRECORDED);
 	else if (ran >= 0 &&
 		 (waits->is_blocked || waits->unplaced > settings.period / 16))
-		follow(thread, memory);
+		follow(thread, ran, memory);
 	atomic_flag_clear(&waits->lock);
 }
 
@@ -206,7 +206,7 @@ void waits_begin(struct thread *thread)
 	};
 }
 
-void waits_settle(struct thread *thread, bool is_last)
+void waits_settle(struct thread *thread, int64_t now, bool is_last)
 {
 	struct thread_waits *waits = &thread->waits;
 
@@ -214,7 +214,7 @@ void waits_settle(struct thread *thread, bool is_last)
 		if (!sys_wait_a_little(&round))
 			return;
 	if (waits->is_blocked) {
-		int64_t ran = advance_clocks(thread);
+		int64_t ran = advance_clocks(thread, now);
 
 		place(thread, ran >= 0 ? waits->unplaced : 0, true);
 		waits->is_blocked = ran == 0;

@@ -13,7 +13,7 @@ void waits_begin(struct thread *thread);
 int waits_open_memory(void);
 void waits_visit(struct thread *thread, int memory, bool in_crowd);
 
-/* Records what is owed up to now. After the last call, visits do nothing. */
-void waits_settle(struct thread *thread, bool is_last);
+/* Records what is owed up to `now`. After the last call, visits do nothing. */
+void waits_settle(struct thread *thread, int64_t now, bool is_last);
 
 #endif

@@ -20,7 +20,8 @@ void walk_init(void);
  * stack pointer must be known.
  * Signal-safe: yes; never waits or faults. It needs about 12 KiB of stack. */
 void walk_own_stack(const struct registers *registers,
-		    const struct stack_bounds *bounds, struct call_stack *stack);
+		    const struct stack_bounds *bounds,
+		    struct call_stack *stack);
 
 /* The same for a thread that is blocked, through an open /proc/self/mem. */
 void walk_other_stack(const struct registers *registers, int memory,

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <unistd.h>
 
+#include "libsampler/base/clock.h"
 #include "libsampler/base/sys.h"
 #include "libsampler/output/output.h"
 #include "libsampler/record/stream.h"
@@ -52,21 +53,25 @@ static void hand_on_run(struct exec *exec, struct usage accounted)
 	run.exec_pid = SYS(getpid);
 	run.exec_used = accounted.own;
 	run.exec_children_used = accounted.children;
-	run.inherited_descriptor = output_bequeath();
 	copy_environment(exec, entry);
 	run.exec_pid = 0;
 }
 
 static void wind_up(void *exec)
 {
+	struct usage accounted = { 0 };
+	int64_t now = clock_now();
+
 	timers_pause_for_exec();
-	observer_pause();
+	observer_pause(now);
 	if (thread_current)
 		stream_add_thread(thread_current, false);
-	if (!stream_lock())
-		return;
-	hand_on_run(exec, stream_flush(PROCESS_EXECED));
-	stream_unlock();
+	if (stream_lock()) {
+		accounted = stream_flush(PROCESS_EXECED, now);
+		run.inherited_descriptor = output_bequeath();
+		stream_unlock();
+	}
+	hand_on_run(exec, accounted);
 }
 
 struct exec exec_prepare(char *const *environment)

@@ -5,6 +5,7 @@
 #include <sys/prctl.h>
 #include <sys/time.h>
 
+#include "libsampler/base/clock.h"
 #include "libsampler/base/sys.h"
 #include "libsampler/control/control.h"
 #include "libsampler/control/library.h"
@@ -21,7 +22,7 @@ void sandbox_enter(void)
 		return;
 
 	BLOCK_SIGNALS_IN_SCOPE();
-	observer_pause();
+	observer_pause(clock_now());
 	if (thread_current)
 		aside_join_fully(&thread_current->aside);
 }

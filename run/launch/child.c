@@ -105,6 +105,7 @@ gboolean child_fork(Child *child, char **command, char **environment,
 	/* After the fork, so that the program inherits what we did. */
 	signal(SIGCHLD, SIG_DFL);
 	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
 	return child->pid > 0;
 }
 

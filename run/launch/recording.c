@@ -103,7 +103,7 @@ gint64 recording_tend(Recording *recording)
 }
 
 /* The kernel's total also covers processes that never loaded the library. */
-static void write_run_end(int descriptor, const Child *child)
+static long write_run_end(int descriptor, const Child *child)
 {
 	uint8_t chunk[sizeof(struct chunk_header) + 2 + 4 * FORMAT_MAX_VARINT];
 	uint8_t *record = chunk + sizeof(struct chunk_header);
@@ -116,7 +116,7 @@ static void write_run_end(int descriptor, const Child *child)
 	record[1] = (uint8_t)(out - record - 2);
 	chunk_seal(chunk, 0, out - record);
 	BLOCK_SIGNALS_IN_SCOPE();
-	run_file_write(descriptor, chunk, out - chunk);
+	return run_file_write(descriptor, chunk, out - chunk);
 }
 
 /* As short as it can be, and ready to paste into a shell. */
@@ -176,8 +176,14 @@ static void end_file(Recording *recording, const Child *child, gboolean quiet)
 	}
 
 	g_autofree char *shown = path_for_user(path);
+	long result = write_run_end(recording->descriptor, child);
 
-	write_run_end(recording->descriptor, child);
+	if (result < 0) {
+		if (!quiet)
+			fprintf(stderr, "sampler-run: %s is incomplete: %s\n",
+				shown, text_of_error(result));
+		return;
+	}
 	start_reporter(recording, "--pack", path);
 	if (!quiet && isatty(STDERR_FILENO)) {
 		fputc('\n', stderr);

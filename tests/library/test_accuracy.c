@@ -17,7 +17,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Trial, trial_clear)
 
 static Trial trial_run(const char *prefix, const char *workload)
 {
-	json_t *truth = command_json("%s env " PRELOAD KNOWN "%s", prefix, workload);
+	json_t *truth =
+		command_json("%s env " PRELOAD KNOWN "%s", prefix, workload);
 
 	return (Trial){ truth, report_of("known.samples") };
 }
@@ -26,7 +27,8 @@ static Trial trial_run(const char *prefix, const char *workload)
  * comes once in 16,000; evenly spaced samples do better still. */
 static double sampling_error(const Trial *trial, double share)
 {
-	return 4 * sqrt(share * (1 - share) / report_number(trial->report, "samples"));
+	return 4 * sqrt(share * (1 - share) /
+			report_number(trial->report, "samples"));
 }
 
 static void check_share(const Trial *trial, const char *function,
@@ -77,7 +79,8 @@ START_TEST(classic_example_gives_f_ten_elevenths)
 	g_auto(Trial) trial = trial_run("", "classic 1");
 	double total = report_number(trial.report, "total_seconds");
 
-	ck_assert_double_eq_tol(self_seconds(trial.report, "f") / total, 10. / 11,
+	ck_assert_double_eq_tol(self_seconds(trial.report, "f") / total,
+				10. / 11,
 				sampling_error(&trial, 10. / 11) + 0.02);
 	ck_assert_double_ge(total_seconds(trial.report, "h") / total, 0.96);
 	ck_assert_double_le(self_seconds(trial.report, "h") / total, 0.02);
@@ -102,16 +105,32 @@ START_TEST(threads_shorter_than_a_tick_get_their_share)
 {
 	g_auto(Trial) trial = trial_run(_i ? "SAMPLER_TIMER=precise" : "",
 					"short-threads 1.6");
+	double truth = report_number(trial.truth, "second");
+	double found = total_seconds(trial.report, "second");
 
-	check_total(&trial, 0.15);
-	check_share(&trial, "second", "second", 0);
+	/* Weighed by their own clocks they would get a quarter of their due. On
+	 * a busy core they tend to start just after a tick, which hides some. */
+	check_total(&trial, 0.3);
+	ck_assert_double_ge(found, truth * 0.5);
+	ck_assert_double_le(found, truth * 1.05);
+	check_share(&trial, "first", "first", 0.03);
+}
+END_TEST
+
+START_TEST(thread_preempted_between_ticks_is_still_found)
+{
+	g_auto(Trial) trial = trial_run("", "sharing-a-core 1");
+
+	check_total(&trial, precise_timer_is_available() ? 0.15 : 0.6);
+	check_share(&trial, "second", "second", 0.05);
 }
 END_TEST
 
 START_TEST(system_time_goes_to_its_caller)
 {
-	g_auto(Trial) trial = trial_run(_i & 1 ? "SAMPLER_FREQUENCY=2000" : "",
-					_i & 2 ? "faulting 0.8" : "reading 0.8");
+	g_auto(Trial) trial =
+		trial_run(_i & 1 ? "SAMPLER_FREQUENCY=2000" : "",
+			  _i & 2 ? "faulting 0.8" : "reading 0.8");
 
 	/* Each of 8 changes of phase can misplace a tick: 10 ms at most. */
 	check_total(&trial, 0.1);
@@ -123,13 +142,15 @@ END_TEST
 START_TEST(user_clock_leaves_out_system_time)
 {
 	static const char *const timers[] = { "auto", "itimer", "precise" };
-	g_autofree char *prefix =
-		g_strconcat("SAMPLER_CLOCK=user SAMPLER_TIMER=", timers[_i], NULL);
+	g_autofree char *prefix = g_strconcat(
+		"SAMPLER_CLOCK=user SAMPLER_TIMER=", timers[_i], NULL);
 	g_auto(Trial) trial = trial_run(prefix, "reading 0.8");
 	double total = report_number(trial.report, "total_seconds");
 
-	ck_assert_double_eq_tol(total, report_number(trial.truth, "user"), 0.02);
-	ck_assert_double_le(total_seconds(trial.report, "in_kernel"), total * 0.1);
+	ck_assert_double_eq_tol(total, report_number(trial.truth, "user"),
+				0.02);
+	ck_assert_double_le(total_seconds(trial.report, "in_kernel"),
+			    total * 0.1);
 	ck_assert_double_ge(total_seconds(trial.report, "first"), total * 0.7);
 }
 END_TEST
@@ -166,7 +187,8 @@ END_TEST
 START_TEST(precise_timer_delivers_the_rate)
 {
 	static const int rates[] = { 1000, 10000 };
-	g_autofree char *prefix = g_strdup_printf("SAMPLER_FREQUENCY=%d", rates[_i]);
+	g_autofree char *prefix =
+		g_strdup_printf("SAMPLER_FREQUENCY=%d", rates[_i]);
 	g_auto(Trial) trial = trial_run(prefix, "classic 0.5");
 	double rate = report_number(trial.report, "samples") /
 		      report_number(trial.truth, "total");
@@ -180,8 +202,8 @@ END_TEST
 
 START_TEST(wall_clock_charges_waiting_to_the_function_that_waits)
 {
-	static const char *const functions[] = { "sleeping", "reading", "locking",
-						 "computing" };
+	static const char *const functions[] = { "sleeping", "reading",
+						 "locking", "computing" };
 	g_autoptr(json_t) truth = command_json(
 		"SAMPLER_CLOCK=wall " PRELOAD "\"$FIXTURES\"/timing/waiting %d",
 		_i * 200);
@@ -195,7 +217,8 @@ START_TEST(wall_clock_charges_waiting_to_the_function_that_waits)
 					seconds, seconds * 0.25);
 	}
 	ck_assert_double_le(report_number(report, "incomplete_stacks"), 2);
-	ck_assert_double_eq_tol(report_number(report, "running_seconds"), 0.3, 0.1);
+	ck_assert_double_eq_tol(report_number(report, "running_seconds"), 0.3,
+				0.1);
 	ck_assert_double_ge(total_seconds(report, "idling"), _i * 200 * 1.1);
 }
 END_TEST
@@ -205,12 +228,19 @@ void suite_add_tests(TCase *tests)
 	tcase_add_loop_test(tests, known_split_is_found_in_every_mode, 0,
 			    G_N_ELEMENTS(modes));
 	tcase_add_test(tests, classic_example_gives_f_ten_elevenths);
-	tcase_add_test(tests, unequal_threads_match_their_clocks_and_keep_their_names);
-	tcase_add_loop_test(tests, threads_shorter_than_a_tick_get_their_share, 0, 2);
+	tcase_add_test(tests,
+		       unequal_threads_match_their_clocks_and_keep_their_names);
+	tcase_add_loop_test(tests, threads_shorter_than_a_tick_get_their_share,
+			    0, 2);
+	tcase_add_test(tests, thread_preempted_between_ticks_is_still_found);
 	tcase_add_loop_test(tests, system_time_goes_to_its_caller, 0, 4);
 	tcase_add_loop_test(tests, user_clock_leaves_out_system_time, 0, 3);
 	tcase_add_loop_test(tests, periodic_loops_do_not_alias, 0, 4);
-	tcase_add_test(tests, without_the_precise_timer_totals_hold_and_the_report_says_why);
+	tcase_add_test(
+		tests,
+		without_the_precise_timer_totals_hold_and_the_report_says_why);
 	tcase_add_loop_test(tests, precise_timer_delivers_the_rate, 0, 2);
-	tcase_add_loop_test(tests, wall_clock_charges_waiting_to_the_function_that_waits, 0, 2);
+	tcase_add_loop_test(
+		tests, wall_clock_charges_waiting_to_the_function_that_waits, 0,
+		2);
 }

@@ -17,31 +17,39 @@ static double work_in(const char *files)
 START_TEST(killed_program_keeps_all_but_its_last_moments)
 {
 	static const int signals[] = { SIGKILL, SIGSEGV, SIGABRT, SIGTERM };
-	g_autoptr(Outcome) run = command_run(PRELOAD "exec " ENDING "%d", signals[_i]);
+	g_autoptr(Outcome) run =
+		command_run(PRELOAD "exec " ENDING "%d", signals[_i]);
 
 	ck_assert_int_eq(run->status, 128 + signals[_i]);
-	ck_assert_double_ge(work_in("ending.samples"), WORK_SECONDS - 0.05 - EDGES);
+	ck_assert_double_ge(work_in("ending.samples"),
+			    WORK_SECONDS - 0.05 - EDGES);
 }
 END_TEST
 
 START_TEST(running_program_can_be_reported_on)
 {
-	command_require("mkfifo in; " PRELOAD ENDING
-			"<in | { exec 3>in; read -r; cp ending.samples early.samples; }");
-	ck_assert_double_ge(work_in("early.samples"), WORK_SECONDS - 0.05 - EDGES);
+	command_require(
+		"mkfifo in; " PRELOAD ENDING
+		"<in | { exec 3>in; read -r; cp ending.samples early.samples; }");
+	ck_assert_double_ge(work_in("early.samples"),
+			    WORK_SECONDS - 0.05 - EDGES);
 }
 END_TEST
 
 START_TEST(previous_profile_is_kept_or_added_to)
 {
-	command_require(PRELOAD KNOWN "deep 0.05 1 && " PRELOAD KNOWN
-			"deep 0.1 1 && SAMPLER_APPEND=1 " PRELOAD KNOWN "deep 0.1 1");
+	command_require(PRELOAD KNOWN
+			"deep 0.05 1 && " PRELOAD KNOWN
+			"deep 0.1 1 && SAMPLER_APPEND=1 " PRELOAD KNOWN
+			"deep 0.1 1");
 
 	g_autoptr(json_t) old = report_of("known.samples.old");
 	g_autoptr(json_t) both = report_of("known.samples");
 
-	ck_assert_double_eq_tol(report_number(old, "total_seconds"), 0.05, 0.02);
-	ck_assert_double_eq_tol(report_number(both, "total_seconds"), 0.2, 0.03);
+	ck_assert_double_eq_tol(report_number(old, "total_seconds"), 0.05,
+				0.02);
+	ck_assert_double_eq_tol(report_number(both, "total_seconds"), 0.2,
+				0.03);
 }
 END_TEST
 
@@ -56,10 +64,13 @@ START_TEST(script_and_its_short_children_land_in_one_file)
 	double truth = g_ascii_strtod(times, NULL);
 
 	ck_assert_str_eq(files, "./script.samples\n");
-	ck_assert_double_eq_tol(report_number(report, "total_seconds"), truth, truth * 0.03);
-	ck_assert_double_eq_tol(total_seconds(report, "work"), WORK_SECONDS, 0.05);
+	ck_assert_double_eq_tol(report_number(report, "total_seconds"), truth,
+				truth * 0.03);
+	ck_assert_double_eq_tol(total_seconds(report, "work"), WORK_SECONDS,
+				0.05);
 	/* The child with no environment ran without the library. */
-	ck_assert_double_ge(report_number(report, "unsampled_seconds"), WORK_SECONDS - 0.05);
+	ck_assert_double_ge(report_number(report, "unsampled_seconds"),
+			    WORK_SECONDS - 0.05);
 }
 END_TEST
 
@@ -71,7 +82,8 @@ START_TEST(unrelated_runs_with_one_name_stay_apart)
 		"sh -c 'touch ready$$; until [ $(ls ready* | wc -l) = 4 ]; do sleep 0.05; done; " ENDING
 		"; true' </dev/null & done; wait");
 
-	static const char *const names[] = { "same", "same.old", "same.old.1", "same.old.2" };
+	static const char *const names[] = { "same", "same.old", "same.old.1",
+					     "same.old.2" };
 
 	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
 		ck_assert_double_eq_tol(work_in(names[i]), WORK_SECONDS, 0.06);
@@ -87,20 +99,27 @@ static const struct {
 	{ "cd /proc", "cannot write /proc/" },
 	{ "ulimit -f 0", "File too large" },
 	{ "ulimit -f 1; export SAMPLER_FREQUENCY=5000", "File too large" },
-	{ "mkfifo pipe; head -c 1 pipe >/dev/null & export SAMPLER_OUTPUT=pipe", "Broken pipe" },
-	{ "echo notes >file; export SAMPLER_OUTPUT=file SAMPLER_APPEND=1", "not a samples file" },
-	{ "echo notes >file; ln -s file link; export SAMPLER_OUTPUT=link", "not a samples file" },
-	{ "export SAMPLER_FREQUENCY=fast", "SAMPLER_FREQUENCY must be a whole number from 1 to 10000, not 'fast'" },
-	{ "export SAMPLER_CLOCK=$'a\\nb'", "SAMPLER_CLOCK must be cpu, user or wall" },
+	{ "mkfifo pipe; head -c 1 pipe >/dev/null & export SAMPLER_OUTPUT=pipe",
+	  "Broken pipe" },
+	{ "echo notes >file; export SAMPLER_OUTPUT=file SAMPLER_APPEND=1",
+	  "not a samples file" },
+	{ "echo notes >file; ln -s file link; export SAMPLER_OUTPUT=link",
+	  "not a samples file" },
+	{ "export SAMPLER_FREQUENCY=fast",
+	  "SAMPLER_FREQUENCY must be a whole number from 1 to 10000, not 'fast'" },
+	{ "export SAMPLER_CLOCK=$'a\\nb'",
+	  "SAMPLER_CLOCK must be cpu, user or wall" },
 	{ "export SAMPLER_OUTPUT=a%z", "SAMPLER_OUTPUT must be" },
-	{ "export SAMPLER_TOGGLE_SIGNAL=KILL", "SAMPLER_TOGGLE_SIGNAL must be" },
+	{ "export SAMPLER_TOGGLE_SIGNAL=KILL",
+	  "SAMPLER_TOGGLE_SIGNAL must be" },
 };
 
 START_TEST(failure_gets_one_line_and_the_program_runs_on)
 {
-	g_autoptr(Outcome) run = command_run(
-		"%s; " PRELOAD "sh -c '" ENDING "; /bin/true; " ENDING "; exit 4' </dev/null",
-		failures[_i].setup);
+	g_autoptr(Outcome) run =
+		command_run("%s; " PRELOAD "sh -c '" ENDING
+			    "; /bin/true; " ENDING "; exit 4' </dev/null",
+			    failures[_i].setup);
 
 	ck_assert_int_eq(run->status, 4);
 	ck_assert_str_eq(run->out, "worked\nworked\n");
@@ -112,7 +131,8 @@ END_TEST
 START_TEST(link_planted_at_the_default_name_is_not_followed)
 {
 	g_autofree char *victim = command_output(
-		"%s ln -s victim ending.samples; SAMPLER_APPEND=%d " PRELOAD ENDING
+		"%s ln -s victim ending.samples; SAMPLER_APPEND=%d " PRELOAD
+			ENDING
 		"</dev/null >/dev/null; cat victim 2>/dev/null || echo absent",
 		_i & 1 ? "echo intact >victim;" : "", _i / 2);
 
@@ -123,22 +143,26 @@ END_TEST
 
 START_TEST(pipe_is_written_and_never_renamed)
 {
-	command_require("mkfifo pipe; cat pipe >copy & SAMPLER_OUTPUT=pipe " PRELOAD ENDING
-			"</dev/null; wait; test -p pipe && test ! -e pipe.old");
+	command_require(
+		"mkfifo pipe; cat pipe >copy & SAMPLER_OUTPUT=pipe " PRELOAD
+			ENDING
+		"</dev/null; wait; test -p pipe && test ! -e pipe.old");
 	ck_assert_double_eq_tol(work_in("copy"), WORK_SECONDS, EDGES);
 }
 END_TEST
 
 START_TEST(name_takes_pid_host_and_rank)
 {
-	command_require("OMPI_COMM_WORLD_RANK=7 SAMPLER_OUTPUT='é %%p.%%h.%%r.%%%%' " PRELOAD
-			"sh -c 'test -s \"é $$.$(uname -n).7.%%\"'");
+	command_require(
+		"OMPI_COMM_WORLD_RANK=7 SAMPLER_OUTPUT='é %%p.%%h.%%r.%%%%' " PRELOAD
+		"sh -c 'test -s \"é $$.$(uname -n).7.%%\"'");
 }
 END_TEST
 
 START_TEST(rotation_loses_nothing_between_files)
 {
-	g_autoptr(json_t) truth = command_json("SAMPLER_ROTATE=1 " PRELOAD KNOWN "unequal-threads 2");
+	g_autoptr(json_t) truth = command_json("SAMPLER_ROTATE=1 " PRELOAD KNOWN
+					       "unequal-threads 2");
 	g_autofree char *files = command_output("ls known.2*T*Z-*.samples");
 	g_autoptr(json_t) all = report_of("*.samples");
 	g_auto(GStrv) names = g_strsplit(g_strchomp(files), "\n", 0);
@@ -189,13 +213,17 @@ END_TEST
 
 void suite_add_tests(TCase *tests)
 {
-	tcase_add_loop_test(tests, killed_program_keeps_all_but_its_last_moments, 0, 4);
+	tcase_add_loop_test(
+		tests, killed_program_keeps_all_but_its_last_moments, 0, 4);
 	tcase_add_test(tests, running_program_can_be_reported_on);
 	tcase_add_test(tests, previous_profile_is_kept_or_added_to);
 	tcase_add_test(tests, script_and_its_short_children_land_in_one_file);
 	tcase_add_test(tests, unrelated_runs_with_one_name_stay_apart);
-	tcase_add_loop_test(tests, failure_gets_one_line_and_the_program_runs_on, 0, G_N_ELEMENTS(failures));
-	tcase_add_loop_test(tests, link_planted_at_the_default_name_is_not_followed, 0, 4);
+	tcase_add_loop_test(tests,
+			    failure_gets_one_line_and_the_program_runs_on, 0,
+			    G_N_ELEMENTS(failures));
+	tcase_add_loop_test(
+		tests, link_planted_at_the_default_name_is_not_followed, 0, 4);
 	tcase_add_test(tests, pipe_is_written_and_never_renamed);
 	tcase_add_test(tests, name_takes_pid_host_and_rank);
 	tcase_add_test(tests, rotation_loses_nothing_between_files);

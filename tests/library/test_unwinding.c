@@ -2,7 +2,8 @@
 
 static char *folded_stacks(const char *file)
 {
-	return command_output("sampler-report --no-inline --format=folded %s", file);
+	return command_output("sampler-report --no-inline --format=folded %s",
+			      file);
 }
 
 START_TEST(walk_agrees_with_libunwind_frame_for_frame)
@@ -57,14 +58,16 @@ END_TEST
 
 START_TEST(walk_passes_through_generated_code_and_plt_stubs)
 {
-	command_require("SAMPLER_OUTPUT=run.samples SAMPLER_FREQUENCY=2000 " PRELOAD
-			"\"$FIXTURES\"/unwind/generated%s",
-			_i ? "-lld" : "");
+	command_require(
+		"SAMPLER_OUTPUT=run.samples SAMPLER_FREQUENCY=2000 " PRELOAD
+		"\"$FIXTURES\"/unwind/generated%s",
+		_i ? "-lld" : "");
 
 	g_autoptr(json_t) report = report_of("run.samples");
 
 	ck_assert_double_le(report_number(report, "incomplete_stacks"), 1);
-	ck_assert_double_ge(total_seconds(report, "enter_generated_code"), 0.12);
+	ck_assert_double_ge(total_seconds(report, "enter_generated_code"),
+			    0.12);
 	ck_assert_double_ge(total_seconds(report, "call_through_plt"), 0.12);
 }
 END_TEST
@@ -79,8 +82,10 @@ START_TEST(plugin_that_replaces_another_gets_its_own_names_and_rules)
 	g_autoptr(json_t) report = report_of("host.samples");
 
 	ck_assert_int_eq(count_lines(addresses), 1);
-	ck_assert_double_eq_tol(total_seconds(report, "in_first_plugin"), 0.2, 0.04);
-	ck_assert_double_eq_tol(total_seconds(report, "in_second_plugin"), 0.1, 0.03);
+	ck_assert_double_eq_tol(total_seconds(report, "in_first_plugin"), 0.2,
+				0.04);
+	ck_assert_double_eq_tol(total_seconds(report, "in_second_plugin"), 0.1,
+				0.03);
 	ck_assert_double_le(report_number(report, "incomplete_stacks"), 1);
 }
 END_TEST
@@ -100,10 +105,15 @@ void suite_add_tests(TCase *tests)
 {
 	tcase_add_test(tests, walk_agrees_with_libunwind_frame_for_frame);
 	tcase_add_test(tests, stack_of_a_thousand_frames_is_whole);
-	tcase_add_test(tests, deeper_stack_keeps_its_innermost_frames_and_says_why);
+	tcase_add_test(tests,
+		       deeper_stack_keeps_its_innermost_frames_and_says_why);
 	tcase_add_test(tests, walk_passes_through_the_vdso);
-	tcase_add_loop_test(tests, walk_passes_through_generated_code_and_plt_stubs, 0, 2);
+	tcase_add_loop_test(
+		tests, walk_passes_through_generated_code_and_plt_stubs, 0, 2);
 	/* With build IDs, and without. */
-	tcase_add_loop_test(tests, plugin_that_replaces_another_gets_its_own_names_and_rules, 0, 2);
+	tcase_add_loop_test(
+		tests,
+		plugin_that_replaces_another_gets_its_own_names_and_rules, 0,
+		2);
 	tcase_add_test(tests, program_started_through_the_loader_is_named);
 }

@@ -39,8 +39,10 @@ static uint32_t drain(uint32_t last_serial[PRODUCERS], uint32_t most)
 	const struct entry *entry;
 
 	for (; count < most && (entry = ring_next(&ring, &position)); count++) {
-		if (!is_intact(entry) || entry->serial <= last_serial[entry->producer])
-			ck_abort_msg("entry %u is damaged or out of order", entry->serial);
+		if (!is_intact(entry) ||
+		    entry->serial <= last_serial[entry->producer])
+			ck_abort_msg("entry %u is damaged or out of order",
+				     entry->serial);
 		last_serial[entry->producer] = entry->serial;
 	}
 	ring_release(&ring, position);
@@ -89,10 +91,12 @@ END_TEST
 
 static gpointer produce(gpointer number)
 {
-	g_autoptr(GRand) random = g_rand_new_with_seed(GPOINTER_TO_UINT(number));
+	g_autoptr(GRand) random =
+		g_rand_new_with_seed(GPOINTER_TO_UINT(number));
 
 	for (uint32_t serial = 1; serial <= ENTRIES_EACH; serial++)
-		if (!add(GPOINTER_TO_UINT(number), serial, g_rand_int_range(random, 0, 300)))
+		if (!add(GPOINTER_TO_UINT(number), serial,
+			 g_rand_int_range(random, 0, 300)))
 			g_thread_yield();
 	producing--;
 	return NULL;
@@ -105,7 +109,8 @@ START_TEST(every_entry_of_many_threads_is_read_or_counted_lost)
 
 	producing = PRODUCERS;
 	for (unsigned int i = 0; i < PRODUCERS; i++)
-		threads[i] = g_thread_new("producer", produce, GUINT_TO_POINTER(i));
+		threads[i] =
+			g_thread_new("producer", produce, GUINT_TO_POINTER(i));
 	while (producing > 0 || ring_bytes_used(&ring) > 0)
 		drained += drain(last, UINT32_MAX);
 	for (int i = 0; i < PRODUCERS; i++)
@@ -120,5 +125,6 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, full_ring_counts_its_losses_and_recovers);
 	tcase_add_test(tests, entry_being_written_holds_back_later_ones);
 	tcase_add_test(tests, entries_survive_wrapping_round);
-	tcase_add_test(tests, every_entry_of_many_threads_is_read_or_counted_lost);
+	tcase_add_test(tests,
+		       every_entry_of_many_threads_is_read_or_counted_lost);
 }

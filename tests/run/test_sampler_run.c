@@ -8,9 +8,12 @@
 
 static void check_profile_has(const char *file, const char *function)
 {
-	g_autoptr(json_t) report = command_json("sampler-report --format=json %s", file);
+	g_autoptr(json_t) report =
+		command_json("sampler-report --format=json %s", file);
 
-	ck_assert_double_gt(report_value(report, "functions", function, "total_seconds"), 0);
+	ck_assert_double_gt(
+		report_value(report, "functions", function, "total_seconds"),
+		0);
 }
 
 START_TEST(input_output_arguments_and_status_are_the_programs)
@@ -20,7 +23,9 @@ START_TEST(input_output_arguments_and_status_are_the_programs)
 
 	ck_assert_int_eq(run->status, 42);
 	ck_assert_str_eq(run->out, "hello\n[-q][--help][][--][\xff]");
-	ck_assert_str_eq(run->err, "sampler-run: wrote sh.samples; for more, run sampler-report sh.samples\n");
+	ck_assert_str_eq(
+		run->err,
+		"sampler-run: wrote sh.samples; for more, run sampler-report sh.samples\n");
 }
 END_TEST
 
@@ -42,7 +47,8 @@ static const struct {
 } refusals[] = {
 	{ "", 125, "no program to run" },
 	{ "--bogus true", 125, "--bogus" },
-	{ "-F 0 true", 125, "--frequency must be a whole number from 1 to 10000, not '0'" },
+	{ "-F 0 true", 125,
+	  "--frequency must be a whole number from 1 to 10000, not '0'" },
 	{ "--clock=sun true", 125, "cpu, user or wall" },
 	{ "--rotate=1.5 true", 125, "whole number of seconds" },
 	{ "./data", 126, "Permission denied" },
@@ -65,8 +71,10 @@ END_TEST
 
 START_TEST(users_preload_is_kept)
 {
-	g_autofree char *list = command_output("LD_PRELOAD=libm.so.6 sampler-run -q printenv LD_PRELOAD");
-	g_autofree char *expected = g_strconcat("libm.so.6:", build_path("lib/libsampler.so\n"), NULL);
+	g_autofree char *list = command_output(
+		"LD_PRELOAD=libm.so.6 sampler-run -q printenv LD_PRELOAD");
+	g_autofree char *expected = g_strconcat(
+		"libm.so.6:", build_path("lib/libsampler.so\n"), NULL);
 
 	ck_assert_str_eq(list, expected);
 }
@@ -76,7 +84,8 @@ START_TEST(works_from_a_path_with_a_space)
 {
 	command_require(
 		"mkdir -p 'my tools/lib' && cp -r \"${LIB%%/lib/*}/bin\" 'my tools' && cp $LIB 'my tools/lib' && "
-		"link=$('my tools/bin/sampler-run' -o 'my file' sh -c '" KNOWN "deep 0.1 1 >/dev/null; echo $LD_PRELOAD') && "
+		"link=$('my tools/bin/sampler-run' -o 'my file' sh -c '" KNOWN
+		"deep 0.1 1 >/dev/null; echo $LD_PRELOAD') && "
 		"sampler-report 'my file' >/dev/null && rm $link");
 	check_profile_has("'my file'", "first");
 }
@@ -104,7 +113,8 @@ START_TEST(program_inherits_our_own_signal_state_and_descriptors)
 	const char *show = "sh -c 'exec \"$FIXTURES\"/safety/inheritance'";
 	const char *state = "env --ignore-signal=PROF,CHLD --block-signal=USR1";
 	g_autofree char *plain = command_output("%s %s", state, show);
-	g_autofree char *profiled = command_output("%s sampler-run %s", state, show);
+	g_autofree char *profiled =
+		command_output("%s sampler-run %s", state, show);
 
 	ck_assert_str_eq(profiled, plain);
 }
@@ -112,9 +122,10 @@ END_TEST
 
 START_TEST(terminal_gets_the_hottest_functions_unless_quiet)
 {
-	g_autofree char *screen = command_output(
-		"NO_COLOR=1 script -qec 'sampler-run %s" KNOWN "deep 0.1 1 >/dev/null' /dev/null",
-		_i ? "-q " : "");
+	g_autofree char *screen =
+		command_output("NO_COLOR=1 script -qec 'sampler-run %s" KNOWN
+			       "deep 0.1 1 >/dev/null' /dev/null",
+			       _i ? "-q " : "");
 
 	if (_i)
 		ck_assert_str_eq(screen, "");
@@ -125,7 +136,8 @@ END_TEST
 
 START_TEST(profile_outlives_the_program)
 {
-	command_require("cp " KNOWN "app && sampler-run ./app deep 0.1 1 && rm app");
+	command_require("cp " KNOWN
+			"app && sampler-run ./app deep 0.1 1 && rm app");
 	check_profile_has("app.samples", "recurse");
 }
 END_TEST
@@ -157,9 +169,10 @@ START_TEST(setuid_program_is_explained)
 {
 	/* Only root can give a file away; anyone else finds one that is root's. */
 	g_autoptr(Outcome) run = command_run(
-		"%s", getuid() == 0 ?
-			      "cp /bin/true app && chown 65534 app && chmod u+s app && sampler-run ./app" :
-			      "sampler-run su --version");
+		"%s",
+		getuid() == 0 ?
+			"cp /bin/true app && chown 65534 app && chmod u+s app && sampler-run ./app" :
+			"sampler-run su --version");
 
 	ck_assert_int_eq(run->status, 0);
 	assert_contains(run->err, "setuid");
@@ -168,7 +181,8 @@ END_TEST
 
 START_TEST(unwritable_output_is_explained_and_the_program_runs)
 {
-	g_autoptr(Outcome) run = command_run("sampler-run -o missing/file echo ran");
+	g_autoptr(Outcome) run =
+		command_run("sampler-run -o missing/file echo ran");
 
 	ck_assert_int_eq(run->status, 0);
 	ck_assert_str_eq(run->out, "ran\n");
@@ -178,7 +192,9 @@ END_TEST
 
 START_TEST(rotated_files_are_each_packed)
 {
-	command_require("cp " KNOWN "app && sampler-run --rotate=1 ./app deep 1.3 1 && rm app");
+	command_require(
+		"cp " KNOWN
+		"app && sampler-run --rotate=1 ./app deep 1.3 1 && rm app");
 	check_profile_has("$(ls app.*.samples | sed -n 1p)", "recurse");
 	check_profile_has("$(ls app.*.samples | sed -n 2p)", "recurse");
 }
@@ -186,19 +202,27 @@ END_TEST
 
 void suite_add_tests(TCase *tests)
 {
-	tcase_add_test(tests, input_output_arguments_and_status_are_the_programs);
+	tcase_add_test(tests,
+		       input_output_arguments_and_status_are_the_programs);
 	tcase_add_test(tests, fatal_signal_is_passed_on_as_a_signal);
-	tcase_add_loop_test(tests, failure_to_start_has_the_status_that_env_gives, 0, G_N_ELEMENTS(refusals));
+	tcase_add_loop_test(tests,
+			    failure_to_start_has_the_status_that_env_gives, 0,
+			    G_N_ELEMENTS(refusals));
 	tcase_add_test(tests, users_preload_is_kept);
 	tcase_add_test(tests, works_from_a_path_with_a_space);
 	/* Each to sampler-run alone, and to its whole group. */
-	tcase_add_loop_test(tests, signal_reaches_the_program_exactly_once, 0, 6);
-	tcase_add_test(tests, program_inherits_our_own_signal_state_and_descriptors);
-	tcase_add_loop_test(tests, terminal_gets_the_hottest_functions_unless_quiet, 0, 2);
+	tcase_add_loop_test(tests, signal_reaches_the_program_exactly_once, 0,
+			    6);
+	tcase_add_test(tests,
+		       program_inherits_our_own_signal_state_and_descriptors);
+	tcase_add_loop_test(
+		tests, terminal_gets_the_hottest_functions_unless_quiet, 0, 2);
 	tcase_add_test(tests, profile_outlives_the_program);
-	tcase_add_loop_test(tests, static_program_is_explained_and_still_run, 0, 2);
+	tcase_add_loop_test(tests, static_program_is_explained_and_still_run, 0,
+			    2);
 	tcase_add_test(tests, program_of_32_bits_is_explained);
 	tcase_add_test(tests, setuid_program_is_explained);
-	tcase_add_test(tests, unwritable_output_is_explained_and_the_program_runs);
+	tcase_add_test(tests,
+		       unwritable_output_is_explained_and_the_program_runs);
 	tcase_add_test(tests, rotated_files_are_each_packed);
 }

@@ -26,14 +26,15 @@ static bool clock_is(const char *name)
 static void check_work(const Scenario *scenario, const json_t *report)
 {
 	double tolerance = scenario->expectation == 'f' ? 0.65 : 0.3;
-	double seconds =
-		clock_is("wall") ?
-			report_number(report, "running_seconds") :
-			report_value(report, "functions", "work", "total_seconds");
+	double seconds = clock_is("wall") ?
+				 report_number(report, "running_seconds") :
+				 report_value(report, "functions", "work",
+					      "total_seconds");
 	/* The clocks cannot say how much of the work was in the kernel. */
 	double least = clock_is("user") ? 0.01 : WORK_SECONDS * (1 - tolerance);
 
-	ck_assert_msg(seconds >= least && seconds <= WORK_SECONDS * (1 + tolerance),
+	ck_assert_msg(seconds >= least &&
+			      seconds <= WORK_SECONDS * (1 + tolerance),
 		      "%s: %.3f s in work(), not %.1f", scenario->name, seconds,
 		      WORK_SECONDS);
 }
@@ -64,7 +65,8 @@ START_TEST(program_is_unharmed_and_its_time_is_found)
 		"SAMPLER_OUTPUT=run.samples LD_PRELOAD=$LIB exec '%s' %s",
 		program, scenario->name);
 
-	ck_assert_msg(plain->status != 99, "%s: %s", scenario->name, plain->out);
+	ck_assert_msg(plain->status != 99, "%s: %s", scenario->name,
+		      plain->out);
 	ck_assert_msg(profiled->status == plain->status &&
 			      strcmp(profiled->out, plain->out) == 0,
 		      "%s: status %d and\n%.1500s\nnot status %d and\n%.1500s",
@@ -114,8 +116,8 @@ static void list_scenarios(const char *program)
 void suite_add_tests(TCase *tests)
 {
 	static const char *const programs[] = {
-		"safety/threads", "safety/early",     "safety/signals",
-		"safety/stacks",  "safety/locks",     "safety/processes",
+		"safety/threads", "safety/early", "safety/signals",
+		"safety/stacks",  "safety/locks", "safety/processes",
 		"safety/daemons",
 	};
 

@@ -1,0 +1,43 @@
+# The tools find the library relative to themselves, so the tree keeps one shape.
+
+ROOT = $(DESTDIR)$(PREFIX)
+TOOLS := sampler-run sampler-report sampler-cc
+MANUALS := $(notdir $(wildcard man/*.[1-9]))
+COMPLETIONS := share/bash-completion/completions
+manual_path = share/man/man$(subst .,,$(suffix $(1)))/$(1)
+INSTALLED := $(TOOLS:%=bin/%) $(TOOLS:%=$(COMPLETIONS)/%) lib/libsampler.so \
+	lib/sampler/as lib/pkgconfig/sampler.pc include/sampler.h \
+	$(foreach manual,$(MANUALS),$(call manual_path,$(manual)))
+
+# So that LD_PRELOAD=libsampler.so finds the library without a path.
+REFRESH_LOADER = $(if $(DESTDIR),,if [ "$$(id -u)" = 0 ]; then ldconfig; fi)
+
+.PHONY: install uninstall dist
+
+install: all
+	install -D -t "$(ROOT)/bin" $(TOOLS:%=$(BUILD)/bin/%)
+	install -D -m 644 -t "$(ROOT)/lib" $(BUILD)/lib/libsampler.so
+	install -D -m 644 -t "$(ROOT)/include" include/sampler.h
+	install -d "$(ROOT)/lib/sampler" "$(ROOT)/lib/pkgconfig" "$(ROOT)/$(COMPLETIONS)"
+	ln -sf ../../bin/sampler-cc "$(ROOT)/lib/sampler/as"
+	@sed 's/@VERSION@/$(VERSION)/' mk/sampler.pc.in | \
+		install -m 644 /dev/stdin "$(ROOT)/lib/pkgconfig/sampler.pc"
+	@$(foreach tool,$(TOOLS),install -m 644 completion/sampler.bash \
+		"$(ROOT)/$(COMPLETIONS)/$(tool)" &&) :
+	@$(foreach manual,$(MANUALS),install -D -m 644 man/$(manual) \
+		"$(ROOT)/$(call manual_path,$(manual))" &&) :
+	@$(REFRESH_LOADER)
+
+uninstall:
+	@for file in $(INSTALLED); do rm -fv "$(ROOT)/$$file"; done
+	@[ ! -d "$(ROOT)/lib/sampler" ] || rmdir "$(ROOT)/lib/sampler"
+	@$(REFRESH_LOADER)
+
+DISTRIBUTED := Makefile README.md CHANGELOG.md LICENSE .ci .clang-format \
+	.clang-tidy .gitignore completion docs examples include libsampler man mk \
+	report run tests
+DIST ?= sampler-$(VERSION).tar.gz
+
+dist:
+	tar -czf "$(DIST)" --sort=name --owner=0 --group=0 --exclude=node_modules \
+		--transform='s,^,sampler-$(VERSION)/,S' $(DISTRIBUTED)

@@ -1,0 +1,50 @@
+#!/bin/bash
+# Under each clock and timer, as this user and, if that is root, as nobody too:
+# runs every safety scenario, then the stress program at the highest rate until
+# it has given its share of STRESS_SAMPLES. Run it through `make stress`.
+set -euo pipefail
+
+wanted=${STRESS_SAMPLES:-10000000}
+round_seconds=10
+modes=({cpu,user,wall}:{auto,precise})
+users=("$(id -un)")
+((EUID != 0)) || users+=(nobody)
+
+# A copy that any user can read.
+copy=$(mktemp -d)
+trap 'rm -rf "$copy"' EXIT
+chmod 755 "$copy"
+mkdir -m 777 "$copy/scratch"
+(cd "$BUILD" && cp -r --parents bin lib tests/{safety,stress,fixtures/safety} "$copy")
+cd "$copy/scratch"
+
+as_user() {
+	if [[ $user == "$(id -un)" ]]; then
+		"$@"
+	else
+		setpriv --reuid="$user" --regid="$(id -g "$user")" --clear-groups "$@"
+	fi
+}
+
+total=0
+share=$((wanted / ${#modes[@]} / ${#users[@]}))
+for user in "${users[@]}"; do
+	for mode in "${modes[@]}"; do
+		export SAMPLER_CLOCK=${mode%:*} SAMPLER_TIMER=${mode#*:}
+		echo "$user, $SAMPLER_CLOCK clock, $SAMPLER_TIMER timer"
+		as_user "$copy/tests/safety/test_scenarios" </dev/null | sed 1d
+
+		samples=0
+		while ((samples < share)); do
+			as_user timeout -s KILL $((round_seconds * 10)) \
+				"$copy/bin/sampler-run" -q -F 10000 \
+				"$copy/tests/stress/stress" $round_seconds
+			"$copy/bin/sampler-report" --modules --format=json stress.samples >report
+			samples=$((samples + $(sed -n 's/^  "samples": \([0-9]*\),/\1/p' report)))
+			grep -q '"skipped_bytes": 0' report
+			rm stress.samples
+		done
+		total=$((total + samples))
+	done
+done
+echo "$total samples with no hang or crash"
