@@ -38,7 +38,6 @@ void assert_agreement(const char *reading, const char *arguments, double unit)
 	g_auto(GStrv) lines = g_strsplit(reading, "\n", 0);
 	json_t *rows = json_object_get(ours, "functions"), *row;
 	double their_sum = 0;
-	size_t i;
 
 	ck_assert_uint_gt(json_array_size(rows), 0);
 	for (char **line = lines; *line && **line; line++) {
@@ -50,8 +49,7 @@ void assert_agreement(const char *reading, const char *arguments, double unit)
 		gap_for(gaps, rest + 1)->total += total;
 		their_sum += self;
 	}
-	json_array_foreach(rows, i, row)
-	{
+	for (size_t i = 0; (row = json_array_get(rows, i)); i++) {
 		Gap *gap = gap_for(
 			gaps, json_string_value(json_object_get(row, "name")));
 
@@ -61,8 +59,7 @@ void assert_agreement(const char *reading, const char *arguments, double unit)
 	}
 
 	ck_assert_double_eq_tol(their_sum, our_weight(ours, "total"), 1);
-	json_array_foreach(rows, i, row)
-	{
+	for (size_t i = 0; (row = json_array_get(rows, i)); i++) {
 		const char *name =
 			json_string_value(json_object_get(row, "name"));
 		const Gap *gap = gap_for(gaps, name);

@@ -91,21 +91,23 @@ START_TEST(firefox_samples_add_up_to_the_total)
 	g_autoptr(json_t) gecko = json_loads(text, 0, NULL);
 	double interval = json_number_value(member(gecko, "meta/interval"));
 	json_t *thread, *row;
-	size_t i, j;
 	double sum = 0;
 
-	json_array_foreach(member(gecko, "threads"), i, thread)
-	{
+	for (size_t i = 0;
+	     (thread = json_array_get(member(gecko, "threads"), i)); i++) {
 		double latest = 0;
 
-		json_array_foreach(member(thread, "samples/data"), j, row)
-		{
+		for (size_t j = 0;
+		     (row = json_array_get(member(thread, "samples/data"), j));
+		     j++) {
 			ck_assert_double_ge(json_number_value(member(row, "1")),
 					    latest);
 			latest = json_number_value(member(row, "1"));
 			sum += interval * MS;
 		}
-		json_array_foreach(member(thread, "markers/data"), j, row)
+		for (size_t j = 0;
+		     (row = json_array_get(member(thread, "markers/data"), j));
+		     j++)
 			sum += json_number_value(member(row, "5/size"));
 	}
 	ck_assert_double_eq_tol(sum, cases[_i].total, 1);
