@@ -174,7 +174,7 @@ typedef struct {
 	uint64_t address;
 	uint32_t module;
 	uint32_t process;
-	enum block_style style;
+	enum block_kind kind;
 } BlockCount;
 
 /* Derived from the blocks. A line's entries, one for each function and module

@@ -234,7 +234,7 @@ static void read_blocks(Recording *recording, Fields *fields)
 {
 	BlockCount block = { .process = recording->stream };
 
-	block.style = fields_up_to(fields, BLOCKS_CLANG);
+	block.kind = fields_up_to(fields, BLOCK_ENTRY);
 	block.module = recording_find_module(recording, fields_number(fields));
 	while (block.module != LOST_MODULE && fields_left(fields)) {
 		block.address = fields_number(fields);

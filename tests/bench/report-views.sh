@@ -34,3 +34,5 @@ profile() {
 
 profile python3-dbg python3-dbg "$WORKLOADS/mixed.py" 10
 profile clang clang++ -std=c++17 -O2 -DCOPIES=10 -c -o /dev/null "$WORKLOADS/templates.cpp"
+"$PROGRAMS/make_samples" 1000000 >input.samples
+profile sampler-report bash -c 'while ((SECONDS < 10)); do sampler-report input.samples; done'
