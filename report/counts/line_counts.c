@@ -126,7 +126,7 @@ void line_counts_derive(Profile *profile)
 		const SymbolFrame *frame =
 			symbol_module_lookup(module->symbols, block->address);
 
-		if (block->style == BLOCKS_CLANG)
+		if (block->kind == BLOCK_ENTRY)
 			add_entry(&deriver, block, frame);
 		if (frame->line)
 			add_piece(&deriver, block, frame);
