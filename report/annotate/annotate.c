@@ -13,11 +13,14 @@ bool annotate_uses_comments(const Report *report)
 
 bool annotate_write(const Report *report, FILE *out, GError **error)
 {
-	g_autoptr(Listings) listings = listings_create(report, error);
+	bool in_comments = annotate_uses_comments(report);
+	/* That form prints files whole, and nobody wants a standard header's. */
+	g_autoptr(Listings) listings =
+		listings_create(report, in_comments, error);
 
 	if (!listings)
 		return false;
-	if (annotate_uses_comments(report))
+	if (in_comments)
 		comments_write(listings, report, out);
 	else
 		margin_write(listings, report, out);
@@ -74,7 +77,7 @@ Table *annotate_table(const Report *report, GError **error)
 	unlimited.limit = LIMIT_NONE;
 	whole.options = &unlimited;
 
-	g_autoptr(Listings) listings = listings_create(&whole, error);
+	g_autoptr(Listings) listings = listings_create(&whole, false, error);
 
 	if (!listings)
 		return NULL;

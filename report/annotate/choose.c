@@ -196,30 +196,35 @@ static bool choose_named(GPtrArray *files, const Options *options,
 }
 
 static bool choose_hottest(GPtrArray *files, const Report *report,
-			   GPtrArray *chosen, unsigned int *omitted,
-			   GError **error)
+			   bool own_only, GPtrArray *chosen,
+			   unsigned int *omitted, GError **error)
 {
 	double hot = HOT_SHARE * report->summary->total.weight;
 	unsigned int limit = style_row_limit(report, files->len, USUAL_FILES);
 	unsigned int shown = 0;
+	bool shown_own = false;
 
 	for (guint i = 0; i < files->len; i++) {
 		ChosenFile *file = files->pdata[i];
 		bool is_own = !source_is_system(file->path);
 		bool is_hot = file->tally.self.weight > 0 &&
 			      (i == 0 || file->tally.self.weight >= hot);
+		/* The user's counted code, and callers of hot code, matter too. */
+		bool matters = is_own ? is_hot || file->counted ||
+						file->tally.total.weight > hot :
+					is_hot && !own_only;
 
-		/* The user's callers of hot code, and counted code, matter too. */
-		if (!is_hot && !(is_own && file->counted) &&
-		    !(is_own && file->tally.total.weight > hot))
+		if (!matters)
 			continue;
-		if (shown == limit)
+		/* Standard headers must not crowd out all of the user's files. */
+		if (shown >= limit && (shown_own || !is_own))
 			*omitted += is_hot || file->counted;
-		else if (load(file, file->path, report->options) || is_hot ||
-			 file->counted)
+		else if (load(file, file->path, report->options) ||
+			 file->counted || (is_hot && !own_only))
 			g_ptr_array_add(chosen,
 					g_steal_pointer(&files->pdata[i]));
 		shown += file->text != NULL;
+		shown_own |= is_own && file->text;
 	}
 	if (shown > 0)
 		return true;
@@ -228,11 +233,11 @@ static bool choose_hottest(GPtrArray *files, const Report *report,
 			    ((ChosenFile *)chosen->pdata[0])->problem);
 	return fail(
 		error,
-		"no time falls on a known source line; build the program with -g");
+		"no time falls on source that can be shown; build the program with -g, or try --source-path");
 }
 
-GPtrArray *choose_files(const Report *report, unsigned int *omitted,
-			GError **error)
+GPtrArray *choose_files(const Report *report, bool own_only,
+			unsigned int *omitted, GError **error)
 {
 	g_autoptr(GPtrArray) files = take_census(report->profile);
 	g_autoptr(GPtrArray) chosen = files_create();
@@ -241,7 +246,8 @@ GPtrArray *choose_files(const Report *report, unsigned int *omitted,
 	*omitted = 0;
 	if (wanted && *wanted ?
 		    choose_named(files, report->options, chosen, error) :
-		    choose_hottest(files, report, chosen, omitted, error))
+		    choose_hottest(files, report, own_only, chosen, omitted,
+				   error))
 		return g_steal_pointer(&chosen);
 	return NULL;
 }

@@ -22,9 +22,10 @@ typedef struct {
 	char *problem;
 } ChosenFile;
 
-/* The ChosenFile that --annotate names, or else the hottest first. At least one
- * has a text. Gives the number left out by the limit in `omitted`. */
-GPtrArray *choose_files(const Report *report, unsigned int *omitted,
-			GError **error);
+/* The ChosenFile that --annotate names, or else the hottest first, without the
+ * system's if `own_only`. At least one has a text. Gives the number left out by
+ * the limit in `omitted`. */
+GPtrArray *choose_files(const Report *report, bool own_only,
+			unsigned int *omitted, GError **error);
 
 #endif

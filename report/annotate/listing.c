@@ -12,42 +12,16 @@ typedef struct {
 	bool other_version;
 } Target;
 
-/* The build that fits the text best; of equals, the latest. */
-static const SymbolSource *best_build(const ChosenFile *file)
-{
-	const SymbolSource *best = file->builds->pdata[0];
-
-	for (guint i = 1; i < file->builds->len; i++) {
-		const SymbolSource *build = file->builds->pdata[i];
-		bool fits = source_state(file->text, build) == SOURCE_CURRENT;
-		bool best_fits =
-			source_state(file->text, best) == SOURCE_CURRENT;
-
-		if (fits != best_fits ? fits : build->built_ns > best->built_ns)
-			best = build;
-	}
-	return best;
-}
-
-/* Whether two builds are known to number the file's lines alike. */
-static bool is_same_version(const SourceText *text, const SymbolSource *a,
-			    const SymbolSource *b)
-{
-	if (a->has_digest && b->has_digest)
-		return memcmp(a->digest, b->digest, sizeof(a->digest)) == 0;
-	return a == b || (source_state(text, a) == SOURCE_CURRENT &&
-			  source_state(text, b) == SOURCE_CURRENT);
-}
-
 static void add_targets(GHashTable *targets, const ChosenFile *file,
 			uint32_t first_slot)
 {
-	const SymbolSource *best = best_build(file);
+	const SymbolSource *best = source_best_build(file->text, file->builds);
 
 	for (guint i = 0; i < file->builds->len; i++) {
 		const SymbolSource *build = file->builds->pdata[i];
 		Target target = { first_slot, file->text->line_count,
-				  !is_same_version(file->text, build, best) };
+				  !source_is_same_version(file->text, build,
+							  best) };
 
 		g_hash_table_insert(targets, (void *)build,
 				    g_memdup2(&target, sizeof(target)));
@@ -145,7 +119,9 @@ static void add_warnings(const Report *report, Listing *listing)
 	const Figures *other = &extras[OTHER_VERSION];
 	SourceState state =
 		figures_are_empty(&extras[PAST_THE_END]) ?
-			source_state(text, best_build(listing->file)) :
+			source_state(text,
+				     source_best_build(text,
+						       listing->file->builds)) :
 			SOURCE_CHANGED;
 
 	if (state != SOURCE_CURRENT)
@@ -162,14 +138,15 @@ static void add_warnings(const Report *report, Listing *listing)
 					.text));
 }
 
-Listings *listings_create(const Report *report, GError **error)
+Listings *listings_create(const Report *report, bool own_only, GError **error)
 {
 	g_autoptr(GHashTable) targets =
 		g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	g_autoptr(Listings) listings = g_new0(Listings, 1);
 	uint32_t slot_count = 0;
 
-	listings->chosen = choose_files(report, &listings->omitted, error);
+	listings->chosen =
+		choose_files(report, own_only, &listings->omitted, error);
 	if (!listings->chosen)
 		return NULL;
 	for (guint i = 0; i < listings->chosen->len; i++) {

@@ -29,7 +29,8 @@ typedef struct {
 	Figures *figures;
 } Listings;
 
-Listings *listings_create(const Report *report, GError **error);
+/* `own_only` is as for choose_files(). */
+Listings *listings_create(const Report *report, bool own_only, GError **error);
 void listings_destroy(Listings *listings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listings, listings_destroy)
 

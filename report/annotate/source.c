@@ -143,6 +143,35 @@ SourceState source_state(const SourceText *text, const SymbolSource *built)
 		       SOURCE_CURRENT;
 }
 
+static bool fits(const SourceText *text, const SymbolSource *built)
+{
+	return text && source_state(text, built) == SOURCE_CURRENT;
+}
+
+const SymbolSource *source_best_build(const SourceText *text,
+				      const GPtrArray *builds)
+{
+	const SymbolSource *best = builds->pdata[0];
+
+	for (guint i = 1; i < builds->len; i++) {
+		const SymbolSource *build = builds->pdata[i];
+
+		if (fits(text, build) != fits(text, best) ?
+			    fits(text, build) :
+			    build->built_ns > best->built_ns)
+			best = build;
+	}
+	return best;
+}
+
+bool source_is_same_version(const SourceText *text, const SymbolSource *a,
+			    const SymbolSource *b)
+{
+	if (a->has_digest && b->has_digest)
+		return memcmp(a->digest, b->digest, sizeof(a->digest)) == 0;
+	return a == b || (fits(text, a) && fits(text, b));
+}
+
 const char *source_state_warning(SourceState state)
 {
 	static const char *const warnings[] = {

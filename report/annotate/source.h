@@ -42,6 +42,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceText, source_destroy)
 /* Whether `text` is still what `built` was compiled from. */
 SourceState source_state(const SourceText *text, const SymbolSource *built);
 
+/* Of one file's `builds` (const SymbolSource *; at least one), that which fits
+ * `text` best; of equals, the latest. None fits a NULL text. */
+const SymbolSource *source_best_build(const SourceText *text,
+				      const GPtrArray *builds);
+
+/* Whether two builds are known to number the file's lines alike. */
+bool source_is_same_version(const SourceText *text, const SymbolSource *a,
+			    const SymbolSource *b);
+
 /* What to tell the user after the file's name; NULL for SOURCE_CURRENT. */
 const char *source_state_warning(SourceState state);
 

@@ -72,17 +72,23 @@ char *short_name_cxx(const char *name)
 {
 	static const char *const qualifiers[] = { " const", " volatile", " &&",
 						  " &", NULL };
-	static const char anonymous[] = "(anonymous namespace)::";
+	/* Namespaces that nobody writes. */
+	static const char *const unwritten[] = {
+		"(anonymous namespace)::", "__cxx11::", "__1::", "_V2::", NULL
+	};
 	GString *brief = g_string_sized_new(64);
 
 	for (const char *at = name; *at;) {
 		size_t length = operator_length(name, at);
+		const char *skipped = at == name || !is_word(at[-1]) ?
+					      skip_any(at, unwritten) :
+					      at;
 
 		if (length) {
 			g_string_append_len(brief, at, length);
 			at += length + (at[length] == ' ');
-		} else if (*at == '(' && g_str_has_prefix(at, anonymous)) {
-			at += strlen(anonymous);
+		} else if (skipped != at) {
+			at = skipped;
 		} else if (*at == '(') {
 			at = skip_any(skip_group(name, at), qualifiers);
 		} else if (*at == '<' ||

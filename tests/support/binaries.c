@@ -147,10 +147,11 @@ unsigned int build_count(const Build *build, const char *short_name)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
-	array_each(uint64_t, address, build->addresses) each_frame(
-		frame, build, *address) if (strcmp(frame->function->short_name,
-						   short_name) == 0)
-		g_hash_table_add(seen, (void *)frame->function);
+	array_each(uint64_t, address, build->addresses)
+		each_frame(frame, build,
+			   *address) if (strcmp(frame->function->short_name,
+						short_name) == 0)
+			g_hash_table_add(seen, (void *)frame->function);
 	return g_hash_table_size(seen);
 }
 
@@ -165,14 +166,15 @@ char *build_describe(const Build *build)
 
 	array_each(uint64_t, address, build->addresses)
 		each_frame(frame, build, *address)
-	{
-		g_string_append(text, frame->function->short_name);
-		if (frame->source)
-			g_string_append_printf(text, " %s:%u",
-					       last_part(frame->source->path),
-					       frame->line);
-		g_string_append(text, frame->outer ? " < " : "\n");
-	}
+		{
+			g_string_append(text, frame->function->short_name);
+			if (frame->source)
+				g_string_append_printf(
+					text, " %s:%u",
+					last_part(frame->source->path),
+					frame->line);
+			g_string_append(text, frame->outer ? " < " : "\n");
+		}
 	return g_string_free(text, FALSE);
 }
 
@@ -188,8 +190,9 @@ static bool are_aliases(const Build *build, const char *name, const char *other)
 
 	if (these && those)
 		array_each(uint64_t, one, these)
-			array_each(uint64_t, another,
-				   those) if (*one == *another) return true;
+			array_each(uint64_t, another, those)
+				if (*one == *another)
+					return true;
 	return false;
 }
 

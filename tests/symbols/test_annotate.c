@@ -74,6 +74,23 @@ START_TEST(unasked_only_the_hot_parts_of_hot_files_appear)
 }
 END_TEST
 
+START_TEST(standard_headers_do_not_crowd_out_the_users_file)
+{
+	command_require(
+		"mkdir -p include/c++ && echo header >include/c++/vector && echo caller >a.c");
+	save_profile("main@a.c:1;push@include/c++/vector:1 50\n");
+
+	g_autofree char *text = command_output(
+		"sampler-report --annotate --limit=1 app.samples");
+	g_autofree char *listing = command_output(
+		"sampler-report --annotate --marker=M app.samples");
+
+	assert_contains(text, "| header");
+	assert_contains(text, "| caller");
+	ck_assert_str_eq(listing, "caller /* M 50.00 ms total */\n");
+}
+END_TEST
+
 START_TEST(saved_bytes_come_through_intact)
 {
 	command_require(
@@ -231,6 +248,7 @@ void suite_add_tests(TCase *tests)
 {
 	tcase_add_test(tests, lines_have_their_self_and_total_time);
 	tcase_add_test(tests, unasked_only_the_hot_parts_of_hot_files_appear);
+	tcase_add_test(tests, standard_headers_do_not_crowd_out_the_users_file);
 	tcase_add_test(tests, saved_bytes_come_through_intact);
 	tcase_add_test(tests, a_terminal_gets_no_escape_sequence_from_source);
 	tcase_add_test(tests, a_file_is_named_by_any_path_that_singles_it_out);
