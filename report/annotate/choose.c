@@ -105,12 +105,12 @@ static GPtrArray *take_census(const Profile *profile)
 	return census.files;
 }
 
-static bool load(ChosenFile *file, const char *path, const Options *options)
+static bool load(ChosenFile *file, char *const *source_paths)
 {
 	g_autoptr(GError) error = NULL;
 
 	if (!file->text)
-		file->text = source_load(path, options->source_paths, &error);
+		file->text = source_load(file->path, source_paths, &error);
 	if (error && !file->problem)
 		file->problem = g_strdup(error->message);
 	return file->text;
@@ -145,14 +145,13 @@ static enum match match_file(ChosenFile *file, const char *wanted,
 		return SAME_FILE;
 	if (!has_tail(file->path, name))
 		return NO_MATCH;
-	if (load(file, file->path, options) &&
+	if (load(file, options->source_paths) &&
 	    is_same_file(file->text->path, wanted))
 		return SAME_FILE;
 	while (g_str_has_prefix(wanted, "./"))
 		wanted += 2;
 	if (has_tail(file->path, wanted) || has_tail(wanted, file->path))
 		return SAME_TAIL;
-	/* The user may be naming the place that it has moved to. */
 	return !file->text && g_file_test(wanted, G_FILE_TEST_IS_REGULAR) ?
 		       SAME_NAME :
 		       NO_MATCH;
@@ -189,7 +188,11 @@ static bool choose_named(GPtrArray *files, const Options *options,
 		return fail(error,
 			    "%s: this could be %s or %s; give more of its path",
 			    wanted, file->path, rival->path);
-	if (!load(file, file->path, options) && !load(file, wanted, options))
+	/* The user may be naming the place that it has moved to. */
+	g_autofree char *folder = g_path_get_dirname(wanted);
+
+	if (!load(file, options->source_paths) &&
+	    !load(file, (char *[]){ folder, NULL }))
 		return fail(error, "%s", file->problem);
 	g_ptr_array_add(chosen, g_steal_pointer(&files->pdata[index]));
 	return true;
@@ -219,7 +222,7 @@ static bool choose_hottest(GPtrArray *files, const Report *report,
 		/* Standard headers must not crowd out all of the user's files. */
 		if (shown >= limit && (shown_own || !is_own))
 			*omitted += is_hot || file->counted;
-		else if (load(file, file->path, report->options) ||
+		else if (load(file, report->options->source_paths) ||
 			 file->counted || (is_hot && !own_only))
 			g_ptr_array_add(chosen,
 					g_steal_pointer(&files->pdata[i]));

@@ -3,16 +3,39 @@
 #include <string.h>
 
 #include "report/symbols/file_stamp.h"
+#include "report/symbols/system_code.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* The end of `path` that a file must share to be taken for it. Libraries have
+ * files such as read.c and src/lib.rs too, and are built with relative paths. */
+static const char *telling_tail(const char *path)
+{
+	int parts = source_is_system(path)   ? 3 :
+		    g_path_is_absolute(path) ? 1 :
+					       2;
+	const char *tail = path + strlen(path);
+
+	while (tail > path && parts > 0)
+		parts -= *--tail == '/';
+	return tail;
+}
 
 /* Adds `path` under `folder`, then ever shorter tails of it. */
 static void add_tails(GPtrArray *candidates, const char *folder,
 		      const char *path)
 {
-	for (const char *tail = path; tail; tail = strchr(tail + 1, '/'))
-		g_ptr_array_add(candidates,
-				g_build_filename(folder, tail, NULL));
+	for (const char *tail = path; tail && *tail;
+	     tail = strchr(tail + 1, '/')) {
+		g_autofree char *candidate =
+			g_build_filename(folder, tail, NULL);
+		g_autofree char *whole =
+			g_canonicalize_filename(candidate, NULL);
+
+		if (tail == path || g_str_has_suffix(whole, telling_tail(path)))
+			g_ptr_array_add(candidates,
+					g_steal_pointer(&candidate));
+	}
 }
 
 /* `rule` is "OLD=NEW". OLD matches whole folder names only. */
@@ -49,7 +72,7 @@ static GPtrArray *candidates_for(const char *path, char *const *source_paths)
 	if (g_path_is_absolute(path))
 		g_ptr_array_add(candidates, g_strdup(path));
 	for (char *const *rule = source_paths; rule && *rule; rule++)
-		if (*path && g_file_test(*rule, G_FILE_TEST_IS_DIR))
+		if (g_file_test(*rule, G_FILE_TEST_IS_DIR))
 			add_tails(candidates, *rule, path);
 	if (!g_path_is_absolute(path))
 		g_ptr_array_add(candidates, g_strdup(path));

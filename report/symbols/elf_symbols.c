@@ -36,9 +36,10 @@ static bool read_entries(GArray *symbols, Elf *elf, Cursor entries,
 	uint32_t object = UNKNOWN_OBJECT;
 	Elf64_Sym entry;
 
-	for (uint32_t i = 0; cursor_left(&entries) >= sizeof(entry); i++) {
-		memcpy(&entry, cursor_take(&entries, sizeof(entry)).at,
-		       sizeof(entry));
+	for (uint32_t i = 0;
+	     entries.at && cursor_left(&entries) >= sizeof(entry); i++) {
+		memcpy(&entry, entries.at, sizeof(entry));
+		cursor_take(&entries, sizeof(entry));
 
 		bool has_name =
 			entry.st_name && entry.st_name < cursor_left(&names);
@@ -96,7 +97,7 @@ static size_t digit_of(const Symbol *symbol, unsigned int shift)
 	return symbol->start >> shift & (RADIX - 1);
 }
 
-/* qsort() would take a third of a report on a large library. */
+/* A comparison sort would be the largest cost of naming a large library. */
 static void radix_sort(Symbol *symbols, size_t count)
 {
 	g_autofree Symbol *before = g_new(Symbol, count);

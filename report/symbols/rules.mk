@@ -1,2 +1,2 @@
-# Debug files are compressed, and zlib takes three times as long to expand them.
+# Expanding compressed debug files is most of a small report, and zlib is slower.
 TOOL_PACKAGES += libdeflate libzstd

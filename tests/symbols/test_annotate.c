@@ -166,6 +166,25 @@ START_TEST(moved_source_is_found_by_source_path)
 }
 END_TEST
 
+START_TEST(the_users_file_is_not_taken_for_a_librarys_namesake)
+{
+	command_require(
+		"mkdir src io && echo mine | tee read.c >src/lib.rs && echo theirs >io/write.c");
+	samples_from_folded("app.samples",
+			    "read@sysdeps/linux/read.c:1 5\n"
+			    "next@/rustc/1f/library/core/src/lib.rs:1 5\n"
+			    "write@build/io/write.c:1 5\n");
+
+	g_autofree char *text = command_output(
+		"sampler-report --annotate --source-path=. app.samples");
+
+	assert_lacks(text, "mine");
+	assert_contains(text, "| theirs");
+	check_refused("--annotate=read.c",
+		      "sysdeps/linux/read.c: source file not found");
+}
+END_TEST
+
 START_TEST(a_profile_without_lines_says_how_to_get_them)
 {
 	samples_from_folded("app.samples", "main;work 5\n");
@@ -253,6 +272,8 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, a_terminal_gets_no_escape_sequence_from_source);
 	tcase_add_test(tests, a_file_is_named_by_any_path_that_singles_it_out);
 	tcase_add_test(tests, moved_source_is_found_by_source_path);
+	tcase_add_test(tests,
+		       the_users_file_is_not_taken_for_a_librarys_namesake);
 	tcase_add_test(tests, a_profile_without_lines_says_how_to_get_them);
 	tcase_add_loop_test(tests,
 			    changed_source_is_flagged_but_touched_source_is_not,

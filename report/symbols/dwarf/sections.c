@@ -56,7 +56,7 @@ static void expand(size_t index, unsigned int worker, void *data)
 {
 	Expansion *job = (Expansion *)data + index;
 	size_t size = job->header.ch_size;
-	/* Faulting in small pages takes a third as long as expanding does. */
+	/* Huge pages save thousands of page faults. */
 	bool is_large = size >= HUGE_PAGE;
 
 	(void)worker;
