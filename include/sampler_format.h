@@ -182,9 +182,6 @@ enum block_kind {
 	BLOCK_ENTRY,
 };
 
-/* Which compiler's instrumentation gave the addresses of RECORD_BLOCKS. */
-enum block_style { BLOCKS_GCC, BLOCKS_CLANG };
-
 static inline unsigned int sample_head(enum sample_kind kind,
 				       enum stack_end end, unsigned int flags)
 {

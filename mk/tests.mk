@@ -61,7 +61,7 @@ $(AREAS:%=check-%): check-%: all fixtures
 # tests/bench/NAME.sh is a benchmark; `make bench-NAME` runs one.
 # tests/bench/*.c are their programs, built as fixtures are.
 
-BENCHES := $(filter-out common,$(basename $(notdir $(wildcard tests/bench/*.sh))))
+BENCHES := $(filter-out common peers,$(basename $(notdir $(wildcard tests/bench/*.sh))))
 BENCH_PROGRAMS += $(foreach source,$(filter-out $(OWN_FIXTURES), \
 	$(wildcard tests/bench/*.c)),$(call fixture_of,$(source)))
 

@@ -26,6 +26,10 @@ struct registers {
 void arch_registers_from_context(struct registers *registers,
 				 const ucontext_t *context);
 
+/* When signals arrive together, ours finds another's handler about to start.
+ * Returns the context of the code that was really running. */
+const ucontext_t *arch_context_of_running_code(const ucontext_t *context);
+
 /* Whether the signal came at the end of a system call that did work, as
  * opposed to one that merely unblocked the signal. */
 bool arch_context_follows_work_in_kernel(const ucontext_t *context);

@@ -36,6 +36,7 @@ static void detach(void *argument)
 	int64_t now = clock_now();
 
 	timers_stop_thread(thread);
+	meter_end(thread);
 	observer_remove_thread(thread);
 	extensions_call(thread_ended, thread);
 	/* Brief threads that no sample found would only swell the file. */

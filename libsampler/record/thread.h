@@ -24,7 +24,8 @@ struct thread_meter {
 	uint32_t generation;
 	/* How many more samples may go by without reading that clock. */
 	uint32_t unread_allowance;
-	int64_t accounted;
+	/* The reading up to which time is settled, and the weights given out. */
+	int64_t accounted, charged;
 	int64_t last_sample_time;
 	/* What the tick-counting clocks should say if no tick was missed. */
 	int64_t ticks_expected, system_ticks;

@@ -51,6 +51,7 @@ static void take_sample(void *argument)
 		meter_weigh_tick(thread, interruption->info,
 				 interruption->context, &sample);
 	if (sample.weight > 0) {
+		thread->meter.charged += sample.weight;
 		arch_registers_from_context(&registers, interruption->context);
 		sampling_take(thread, &registers, sample);
 	}
@@ -63,7 +64,9 @@ static void take_sample(void *argument)
 void handler_take_sample(enum signal_source source, const siginfo_t *info,
 			 const ucontext_t *context)
 {
-	struct interruption interruption = { source, info, context };
+	struct interruption interruption = {
+		source, info, arch_context_of_running_code(context)
+	};
 
 	if (likely(thread_current && source != SOURCE_STALE))
 		thread_work(thread_current, take_sample, &interruption);

@@ -19,6 +19,22 @@
  * elapsed time stands in for this many samples, and the next makes up for it. */
 #define UNREAD_SAMPLES 11
 
+/* A thread that is briefer than this has one sample or none. */
+#define BRIEF_PERIODS 2
+#define MOST_OWED_PERIODS 16
+
+/* By start routine: what brief threads have used beyond what they were charged.
+ * Chance, or a scheduler that starts them just after a tick, makes their
+ * estimates miss; the next such thread's sample makes up the difference. */
+static _Atomic int64_t owed_to_brief_threads[64];
+
+static _Atomic int64_t *owed_to_kind_of(const struct thread *thread)
+{
+	return &owed_to_brief_threads[checksum_mix(0, (uintptr_t)thread
+							      ->start_routine) %
+				      ARRAY_SIZE(owed_to_brief_threads)];
+}
+
 static int64_t read_own_clock(enum cpu_clock which)
 {
 	return clock_read(clock_of_thread(0, which));
@@ -50,6 +66,31 @@ void meter_start(struct thread *thread)
 		meter->system_ticks = read_system_ticks();
 	else
 		meter->ticks_expected = read_own_clock(CPU_TICKS);
+}
+
+void meter_end(struct thread *thread)
+{
+	int64_t period = timers_tick_period();
+	int64_t used = read_own_clock(CPU_EXACT);
+	_Atomic int64_t *owed = owed_to_kind_of(thread);
+
+	if (used >= 0 && used < BRIEF_PERIODS * period && usage_is_unbroken() &&
+	    settings.clock != SAMPLE_CLOCK_USER &&
+	    *owed < MOST_OWED_PERIODS * period)
+		*owed += used - thread->meter.charged;
+}
+
+static int64_t estimate_first_sample(const struct thread *thread)
+{
+	int64_t period = timers_tick_period();
+	_Atomic int64_t *owed = owed_to_kind_of(thread);
+	int64_t correction = 0;
+
+	if (thread->start_routine && thread->samples == 0)
+		correction = MAX(MIN(*owed / 2, LONGEST_FAIR_GAP * period),
+				 -period / 2);
+	*owed -= correction;
+	return period + correction;
 }
 
 static void switch_timer(struct thread *thread, bool is_precise)
@@ -162,7 +203,7 @@ void meter_weigh_tick(struct thread *thread, const siginfo_t *info,
 	} else if (unlikely(meter->generation != usage_generation)) {
 		meter_start(thread);
 		sample->flags = SAMPLE_ESTIMATED;
-		sample->weight = timers_tick_period();
+		sample->weight = estimate_first_sample(thread);
 	} else {
 		sample->weight = measure_tick(meter, elapsed, info, context);
 	}

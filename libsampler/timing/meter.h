@@ -10,6 +10,9 @@
 /* Measures from now, not from the thread's first sample. */
 void meter_start(struct thread *thread);
 
+/* The thread is ending. */
+void meter_end(struct thread *thread);
+
 /* These set the sample's weight and flags; its time is set already. A weight
  * of 0 means no sample. */
 void meter_weigh_tick(struct thread *thread, const siginfo_t *info,

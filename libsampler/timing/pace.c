@@ -14,14 +14,14 @@
 #define LEAST_SLEEPS 4
 #define LEAST_USE (2 * MILLISECOND)
 #define LEAST_TIME (16 * MILLISECOND)
-#define LEAST_USE_TO_MISS (24 * MILLISECOND)
+#define LEAST_TICKS_TO_MISS 4
 #define MOST_USE (200 * MILLISECOND)
 /* Over a burst longer than this, the tick's phase hardly matters. */
 #define LONGEST_BURST (25 * MILLISECOND)
 #define SHORTEST_CYCLE (400 * MICROSECOND)
 
 #define REVIEW_SOON (8 * MILLISECOND)
-#define REVIEW_LATER (100 * MILLISECOND)
+#define REVIEW_LATER (50 * MILLISECOND)
 
 void pace_begin(struct thread *thread, bool is_root)
 {
@@ -53,7 +53,7 @@ static bool has_enough_evidence(const struct conduct *conduct, bool is_precise)
 	if (is_precise)
 		return conduct->used >= MOST_USE;
 	return conduct->used >= MOST_USE ||
-	       (conduct->used >= LEAST_USE_TO_MISS &&
+	       (conduct->used >= LEAST_TICKS_TO_MISS * settings.tick &&
 		conduct->ticks < conduct->used / 2) ||
 	       (conduct->used >= LEAST_USE && conduct->sleeps >= LEAST_SLEEPS &&
 		conduct->elapsed >= LEAST_TIME);
@@ -90,7 +90,9 @@ static void judge(struct thread *thread, int64_t now)
 
 	if (!has_enough_evidence(&conduct, is_precise)) {
 		if (!is_precise &&
-		    (conduct.sleeps > 0 || conduct.used < LEAST_TIME))
+		    (conduct.sleeps > 0 ||
+		     conduct.ticks <= conduct.used - settings.tick ||
+		     conduct.used < LEAST_TIME))
 			timers->next_review = now + REVIEW_SOON;
 		return;
 	}

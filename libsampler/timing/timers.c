@@ -224,7 +224,8 @@ static void take_stock_of_itimer(void)
 
 void timers_begin(struct thread *thread, bool is_root)
 {
-	itimer_is_ours = itimer_is_claimed = false;
+	itimer_is_ours = false;
+	itimer_is_claimed = false;
 	take_stock_of_itimer();
 	/* ITIMER_PROF sleeps through its first tick, so it would miss all of
 	 * the short processes that a script or a build starts. */

@@ -135,7 +135,8 @@ static int64_t advance_clocks(struct thread *thread, int64_t now)
 	waits->visit_used = used;
 	if (waits->generation != usage_generation) {
 		waits->generation = usage_generation;
-		waits->unplaced = waits->unrecorded = waits->queued = 0;
+		waits->unplaced = waits->unrecorded = 0;
+		waits->queued = 0;
 	}
 	return ran;
 }

@@ -16,7 +16,7 @@ static const uint8_t *code_at(const struct mapping *mapping, uintptr_t address,
 		       NULL;
 }
 
-static bool is_return_address(uintptr_t address, uintptr_t *called)
+bool frame_search_is_return_address(uintptr_t address, uintptr_t *called)
 {
 	struct mapping mapping;
 
@@ -32,7 +32,7 @@ bool frame_search_is_frameless(const struct mapping *mapping, uintptr_t address,
 	const uint8_t *code = code_at(mapping, address, CODE_CALL_WINDOW);
 	uintptr_t called;
 
-	return is_return_address(top_of_stack, &called) &&
+	return frame_search_is_return_address(top_of_stack, &called) &&
 	       (address - called < MAX_FUNCTION_SIZE ||
 		(code && code_is_frameless(code)));
 }
@@ -59,7 +59,7 @@ bool frame_search_for_fp(struct stack_memory *memory,
 
 		if (!stack_memory_read(memory, at + WORD, &return_address))
 			return false;
-		if (is_return_address(return_address, &called) &&
+		if (frame_search_is_return_address(return_address, &called) &&
 		    (at == first || called == row.function)) {
 			*fp = at;
 			return true;

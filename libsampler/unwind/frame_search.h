@@ -6,6 +6,9 @@
 
 #include "libsampler/unwind/stack_memory.h"
 
+/* Whether a call in some module ends there. `called` is 0 for an indirect one. */
+bool frame_search_is_return_address(uintptr_t address, uintptr_t *called);
+
 /* Whether code with no tables, interrupted at `address`, has no frame, so that
  * `top_of_stack` is its return address. Some linkers' PLT stubs are so. */
 bool frame_search_is_frameless(const struct mapping *mapping, uintptr_t address,

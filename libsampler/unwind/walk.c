@@ -11,7 +11,6 @@
 
 #define WORD sizeof(uint64_t)
 #define MAPPINGS_KEPT 4
-/* A frame pointer further up than this is taken for some other value. */
 #define MAX_FRAME_SIZE (1 << 20)
 /* Stands for a frame pointer that is not known. */
 #define UNKNOWN_FP UINT64_MAX
@@ -163,6 +162,7 @@ COLD static enum stack_end step_without_tables(struct walk *walk,
 					       struct frame *frame)
 {
 	uint64_t return_address, fp;
+	uintptr_t called;
 
 	if (depth == walk->interrupted_depth && mapping->id &&
 	    stack_memory_read(&walk->memory, frame->sp, &return_address) &&
@@ -178,11 +178,15 @@ COLD static enum stack_end step_without_tables(struct walk *walk,
 		return STACK_COMPLETE;
 
 	stack_memory_distrust(&walk->memory);
-	if (frame->fp - frame->sp > MAX_FRAME_SIZE ||
+	if (frame->fp < ARCH_PAGE_SIZE || frame->fp == frame->sp - 2 * WORD ||
 	    !stack_memory_read(&walk->memory, frame->fp, &fp) ||
 	    !stack_memory_read(&walk->memory, frame->fp + WORD,
 			       &return_address) ||
 	    return_address == 0)
+		return STACK_NO_UNWIND_INFO;
+	/* Runtimes such as Go's switch stacks, but a long way needs evidence. */
+	if (frame->fp - frame->sp > MAX_FRAME_SIZE &&
+	    !frame_search_is_return_address(return_address, &called))
 		return STACK_NO_UNWIND_INFO;
 	*frame = (struct frame){ return_address - 1, frame->fp + 2 * WORD, fp };
 	walk->chained_depth = depth + 1;

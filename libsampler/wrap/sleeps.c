@@ -80,6 +80,27 @@ SLEEP(pthread_cond_clockwait)
 SLEEP_VERSION(pthread_cond_wait, ARCH_LIBC_CONDITION)
 SLEEP_VERSION(pthread_cond_timedwait, ARCH_LIBC_CONDITION)
 
+/* On a busy core, these let the scheduler preempt a thread between ticks. */
+SLEEP(sched_yield)
+SLEEP(clock)
+SLEEP(getrusage)
+DECLARE_REAL(clock_gettime);
+
+static __attribute__((noinline)) int read_cpu_clock(clockid_t clock,
+						    struct timespec *time)
+{
+	sleeps_announce();
+	return REAL(clock_gettime)(clock, time);
+}
+
+WRAPPER(int, clock_gettime, (clockid_t clock, struct timespec *time))
+{
+	if (unlikely(clock == CLOCK_THREAD_CPUTIME_ID ||
+		     clock == CLOCK_PROCESS_CPUTIME_ID))
+		return read_cpu_clock(clock, time);
+	return REAL(clock_gettime)(clock, time);
+}
+
 /* These take a mask for the time of the wait, as the argument named. */
 #define SLEEP_WITH_MASK(name, mask)                                          \
 	DECLARE_REAL(name);                                                  \

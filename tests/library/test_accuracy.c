@@ -105,14 +105,10 @@ START_TEST(threads_shorter_than_a_tick_get_their_share)
 {
 	g_auto(Trial) trial = trial_run(_i ? "SAMPLER_TIMER=precise" : "",
 					"short-threads 1.6");
-	double truth = report_number(trial.truth, "second");
-	double found = total_seconds(trial.report, "second");
 
-	/* Weighed by their own clocks they would get a quarter of their due. On
-	 * a busy core they tend to start just after a tick, which hides some. */
-	check_total(&trial, 0.3);
-	ck_assert_double_ge(found, truth * 0.5);
-	ck_assert_double_le(found, truth * 1.05);
+	/* Weighed by their own clocks they would get a quarter of their due. */
+	check_total(&trial, 0.15);
+	check_share(&trial, "second", "second", 0);
 	check_share(&trial, "first", "first", 0.03);
 }
 END_TEST
@@ -123,6 +119,16 @@ START_TEST(thread_preempted_between_ticks_is_still_found)
 
 	check_total(&trial, precise_timer_is_available() ? 0.15 : 0.6);
 	check_share(&trial, "second", "second", 0.05);
+}
+END_TEST
+
+START_TEST(handler_of_a_simultaneous_signal_is_not_charged)
+{
+	g_auto(Trial) trial = trial_run("", "alarms 0.3");
+
+	ck_assert_double_ge(total_seconds(trial.report, "first"), 0.27);
+	ck_assert_double_le(total_seconds(trial.report, "on_virtual_alarm"),
+			    0.02);
 }
 END_TEST
 
@@ -233,6 +239,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_loop_test(tests, threads_shorter_than_a_tick_get_their_share,
 			    0, 2);
 	tcase_add_test(tests, thread_preempted_between_ticks_is_still_found);
+	tcase_add_test(tests, handler_of_a_simultaneous_signal_is_not_charged);
 	tcase_add_loop_test(tests, system_time_goes_to_its_caller, 0, 4);
 	tcase_add_loop_test(tests, user_clock_leaves_out_system_time, 0, 3);
 	tcase_add_loop_test(tests, periodic_loops_do_not_alias, 0, 4);

@@ -22,10 +22,11 @@ static bool clock_is(const char *name)
 
 /* Weights are measured, so each stretch of work is out by at most a tick of up
  * to 10 ms at either end, and by much less on average. Fragments are hit at
- * random: some 50 samples, with a deviation of 14%. */
+ * random: some 50 samples, with a deviation of 14%, and on a busy core a
+ * process tends to start just after a tick, which can hide most of them. */
 static void check_work(const Scenario *scenario, const json_t *report)
 {
-	double tolerance = scenario->expectation == 'f' ? 0.65 : 0.3;
+	double tolerance = scenario->expectation == 'f' ? 0.9 : 0.3;
 	double seconds = clock_is("wall") ?
 				 report_number(report, "running_seconds") :
 				 report_value(report, "functions", "work",

@@ -27,12 +27,13 @@ as_user() {
 }
 
 total=0
+failed=0
 share=$((wanted / ${#modes[@]} / ${#users[@]}))
 for user in "${users[@]}"; do
 	for mode in "${modes[@]}"; do
 		export SAMPLER_CLOCK=${mode%:*} SAMPLER_TIMER=${mode#*:}
 		echo "$user, $SAMPLER_CLOCK clock, $SAMPLER_TIMER timer"
-		as_user "$copy/tests/safety/test_scenarios" </dev/null | sed 1d
+		as_user "$copy/tests/safety/test_scenarios" </dev/null | sed 1d || failed=1
 
 		samples=0
 		while ((samples < share)); do
@@ -48,3 +49,4 @@ for user in "${users[@]}"; do
 	done
 done
 echo "$total samples with no hang or crash"
+exit $failed

@@ -36,7 +36,7 @@ template <int... N>
 std::size_t tally_all(const std::vector<std::string> &names,
 		      std::integer_sequence<int, N...>)
 {
-	return (tally<N>(names) + ...);
+	return std::max({ tally<N>(names)... });
 }
 
 std::size_t tally_matching(const std::vector<std::string> &names)

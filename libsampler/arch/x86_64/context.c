@@ -18,6 +18,25 @@ void arch_registers_from_context(struct registers *registers,
 	registers->known = REGISTER_BIT(REGISTER_COUNT) - 1;
 }
 
+const ucontext_t *arch_context_of_running_code(const ucontext_t *context)
+{
+	/* The kernel's frame: a return address, its context, then the info. */
+	const uint64_t info_offset =
+		offsetof(ucontext_t, uc_sigmask) + sizeof(uint64_t);
+
+	for (;;) {
+		const greg_t *saved = context->uc_mcontext.gregs;
+
+		if (saved[REG_RAX] != 0 ||
+		    (uint64_t)saved[REG_RDX] - saved[REG_RSP] !=
+			    sizeof(void *) ||
+		    (uint64_t)saved[REG_RSI] - saved[REG_RDX] != info_offset ||
+		    (uint64_t)saved[REG_RDI] >= NSIG)
+			return context;
+		context = (const ucontext_t *)saved[REG_RDX];
+	}
+}
+
 bool arch_context_follows_work_in_kernel(const ucontext_t *context)
 {
 	const greg_t *saved = context->uc_mcontext.gregs;

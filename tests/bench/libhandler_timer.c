@@ -1,0 +1,56 @@
+/* Times whichever SIGPROF handler is installed. Preload it ahead of the
+ * profiler, so that its constructor runs later. At exit it adds a line to the
+ * file "handler-times": signals, and microseconds in all. */
+#include <signal.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+
+#include "libsampler/arch/arch.h"
+#include "tests/fixtures/work.h"
+
+/* Anything longer was preempted. */
+#define LONGEST 1e-3
+
+typedef void handler(int number, siginfo_t *info, void *context);
+
+static handler *profilers_handler;
+static double seconds;
+static long signals;
+
+static void timed_handler(int number, siginfo_t *info, void *context)
+{
+	double start = seconds_by(CLOCK_MONOTONIC);
+
+	profilers_handler(number, info, context);
+
+	double taken = seconds_by(CLOCK_MONOTONIC) - start;
+
+	if (taken < LONGEST) {
+		seconds += taken;
+		signals++;
+	}
+}
+
+/* Straight to the kernel, because sampler hides its handler from libc. */
+__attribute__((constructor)) static void wrap_handler(void)
+{
+	struct {
+		handler *function;
+		uint64_t rest[3];
+	} action = { 0 };
+
+	arch_syscall(SYS_rt_sigaction, SIGPROF, 0, (long)&action, 8, 0, 0);
+	require(action.function);
+	profilers_handler = action.function;
+	action.function = timed_handler;
+	arch_syscall(SYS_rt_sigaction, SIGPROF, (long)&action, 0, 8, 0, 0);
+}
+
+__attribute__((destructor)) static void report(void)
+{
+	FILE *file = fopen("handler-times", "a");
+
+	require(file);
+	fprintf(file, "%ld %f\n", signals, seconds * 1e6);
+	fclose(file);
+}
