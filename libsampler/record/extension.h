@@ -6,6 +6,14 @@
 
 #include "libsampler/record/thread.h"
 
+/* The steps of a dlclose(), which may unload any number of modules. */
+enum unload_step {
+	UNLOAD_BEGINS,
+	/* A module's destructors have run, and its memory is still there. */
+	UNLOAD_FINALIZED,
+	UNLOAD_ENDED,
+};
+
 struct extension {
 	/* Fills in the labels, which start empty, of a thread whose stack
 	 * pointer is `sp`. Under the wall clock it may run on an aside thread,
@@ -14,6 +22,8 @@ struct extension {
 		      struct labels *labels);
 	/* The thread is ending; runs on that thread. */
 	void (*thread_ended)(struct thread *thread);
+	/* For UNLOAD_FINALIZED, `module` is an address in the module's data. */
+	void (*unload)(enum unload_step step, const void *module);
 
 	/* The rest run under the stream's lock, and may write with chunk.h. */
 
@@ -27,13 +37,16 @@ struct extension {
 	void (*discard_counts)(bool in_child);
 
 	const struct extension *next;
+	atomic_bool is_registered;
 };
 
 extern const struct extension *_Atomic extensions;
 
-/* Once for each. Signal-safe: yes. */
+/* Repeats are harmless. Signal-safe: yes. */
 static inline void extension_register(struct extension *extension)
 {
+	if (atomic_exchange(&extension->is_registered, true))
+		return;
 	extension->next = extensions;
 	while (!atomic_compare_exchange_weak(&extensions, &extension->next,
 					     extension))

@@ -1,16 +1,13 @@
-/* Thread creation, and the unloading of code that a walk may be reading. */
+/* Thread creation. */
 #include "libsampler/control/threads.h"
 
-#include <dlfcn.h>
 #include <threads.h>
 
 #include "libsampler/control/library.h"
-#include "libsampler/timing/observer.h"
 #include "libsampler/wrap/wrapper.h"
 
 DECLARE_REAL(pthread_create);
 DECLARE_REAL(thrd_create);
-DECLARE_REAL(dlclose);
 
 WRAPPER(int, pthread_create,
 	(pthread_t * handle, const pthread_attr_t *attributes,
@@ -51,16 +48,5 @@ WRAPPER(int, thrd_create,
 
 	if (result != thrd_success)
 		thread_release(thread);
-	return result;
-}
-
-WRAPPER(int, dlclose, (void *handle))
-{
-	modules_unloading_begin();
-	observer_await_walk();
-
-	int result = REAL(dlclose)(handle);
-
-	modules_unloading_end();
 	return result;
 }

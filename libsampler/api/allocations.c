@@ -1,0 +1,106 @@
+/* Samples allocations by size. A thread's bytes are laid end to end and cut into
+ * stretches, and one random byte of each stands for the whole stretch. So every
+ * byte has the same expected weight, no pattern of sizes can alias, and the total
+ * is off by less than one stretch.
+ * Signal-safe, once the library has started. */
+#include "libsampler/api/interface.h"
+#include "libsampler/base/clock.h"
+#include "libsampler/control/library.h"
+#include "libsampler/record/sampling.h"
+
+/* Stretches grow with what has been allocated, so that a small program gets
+ * enough samples and a large one not too many. */
+#define SHORTEST_STRETCH ((size_t)256)
+#define LONGEST_STRETCH ((size_t)1 << 20)
+#define STRETCHES_PER_DOUBLING 2048
+
+struct allocation {
+	size_t bytes;
+	struct registers caller;
+};
+
+static THREAD_LOCAL struct {
+	/* In bytes: before the chosen one, after it, and the whole stretch. */
+	size_t before, after, length;
+} stretch;
+
+/* The process's, or each of many brief threads would start out sampling densely. */
+static atomic_size_t sampled_bytes;
+
+static void begin_stretch(size_t carried)
+{
+	size_t length = SHORTEST_STRETCH;
+
+	while (length < LONGEST_STRETCH &&
+	       length * STRETCHES_PER_DOUBLING < load_relaxed(&sampled_bytes))
+		length *= 2;
+
+	size_t chosen = clock_random() % length;
+
+	stretch.length = length;
+	stretch.before = carried + chosen;
+	stretch.after = length - chosen;
+}
+
+static size_t weigh(size_t bytes)
+{
+	size_t weight = 0;
+
+	if (stretch.length == 0)
+		begin_stretch(0);
+	/* One that is sure to be sampled may as well be exact. */
+	if (bytes >= stretch.length)
+		return bytes;
+	while (stretch.before < bytes) {
+		weight += stretch.length;
+		begin_stretch(stretch.before + stretch.after);
+	}
+	stretch.before -= bytes;
+	return weight;
+}
+
+static void sample_undisturbed(void *argument)
+{
+	const struct allocation *allocation = argument;
+	size_t weight = weigh(allocation->bytes);
+
+	sampled_bytes += weight;
+	if (weight == 0 || !stream_is_ours())
+		return;
+	sampling_take(
+		thread_current, &allocation->caller,
+		(struct sample){ .kind = SAMPLE_ALLOCATION,
+				 .time = clock_now(),
+				 .weight = (int64_t)MIN(weight, INT64_MAX) });
+}
+
+/* `frame` holds the caller's frame pointer and then the return address. */
+COLD static void sample(size_t bytes, const uintptr_t *frame)
+{
+	struct allocation allocation = { .bytes = bytes };
+	struct registers *caller = &allocation.caller;
+
+	if (!thread_current)
+		library_start();
+	if (!thread_current || !stream_is_open() || usage_is_stopped())
+		return;
+	caller->value[REGISTER_FP] = frame[0];
+	caller->value[REGISTER_PC] = frame[1] - 1;
+	caller->value[REGISTER_SP] = (uintptr_t)(frame + 2);
+	caller->known = REGISTER_BIT(REGISTER_FP) | REGISTER_BIT(REGISTER_PC) |
+			REGISTER_BIT(REGISTER_SP);
+	thread_work_undisturbed(sample_undisturbed, &allocation);
+}
+
+void allocations_note(size_t bytes)
+{
+	size_t before = stretch.before;
+
+	if (likely(bytes <= before && bytes < stretch.length)) {
+		stretch.before = before - bytes;
+		return;
+	}
+	sample(bytes, __builtin_frame_address(0));
+	/* A tail call would give up the frame. */
+	__asm__ volatile("");
+}

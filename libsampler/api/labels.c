@@ -1,0 +1,139 @@
+/* Enters and leaves zones, and switches buckets.
+ * Signal-safe, once the library has started. */
+#include "libsampler/api/activity.h"
+#include "libsampler/api/interface.h"
+#include "libsampler/arch/increment.h"
+#include "libsampler/record/usage.h"
+
+uint32_t zone_named(const char *name)
+{
+	return names_add(NAME_ZONE, name);
+}
+
+/* The depth without the zones that `entering` shows to have ended: those of
+ * deeper frames, of another call in this frame, or from this very place. */
+static uint32_t depth_still_open(const struct activity *activity,
+				 const struct open_zone *entering)
+{
+	uint32_t depth = load_relaxed(&activity->depth);
+
+	for (uint32_t at = depth; at > 0; at--) {
+		const struct open_zone *zone = &activity->zones[at - 1];
+
+		if (zone->frame == entering->frame) {
+			if (zone->return_address != entering->return_address ||
+			    (zone->site == entering->site &&
+			     zone->id == entering->id))
+				depth = at - 1;
+		} else if (zone->frame < entering->frame &&
+			   activity_is_on_stack(activity, zone->frame) &&
+			   activity_is_on_stack(activity, entering->frame)) {
+			depth = at - 1;
+		} else {
+			break;
+		}
+	}
+	return depth;
+}
+
+static inline void count_entry(struct activity *activity, uintptr_t id)
+{
+	if (likely(!usage_is_stopped()))
+		arch_increment(&activity->calls[id].count);
+}
+
+/* A signal handler that enters a zone between the two steps takes the same slot,
+ * so the slot is checked once it is ours. */
+static inline uint32_t push(struct activity *activity, uint32_t depth,
+			    struct open_zone zone)
+{
+	volatile struct open_zone *slot = &activity->zones[depth];
+
+	count_entry(activity, zone.id);
+	do {
+		slot->frame = zone.frame;
+		slot->return_address = zone.return_address;
+		slot->site = zone.site;
+		slot->id = zone.id;
+		store_release(&activity->depth, depth + 1);
+		atomic_signal_fence(memory_order_seq_cst);
+	} while (unlikely(slot->frame != zone.frame));
+	return depth;
+}
+
+__attribute__((noinline)) static uint32_t
+enter_with_care(uint32_t id, uintptr_t frame, uintptr_t return_address,
+		uintptr_t site)
+{
+	struct open_zone zone = { frame, return_address, site, id };
+	struct activity *activity = activity_get();
+
+	if (!activity)
+		return 0;
+	if (id == 0 || id >= NAME_LIMIT)
+		return load_relaxed(&activity->depth);
+
+	uint32_t depth = depth_still_open(activity, &zone);
+
+	if (depth < ACTIVITY_MAX_DEPTH)
+		return push(activity, depth, zone);
+	count_entry(activity, id);
+	return depth;
+}
+
+uint32_t zone_enter(uint32_t id, void *frame, void *return_address)
+{
+	struct activity *activity = activity_own;
+	struct open_zone zone = { (uintptr_t)frame, (uintptr_t)return_address,
+				  (uintptr_t)__builtin_return_address(0), id };
+
+	if (likely(activity && id - 1 < NAME_LIMIT - 1)) {
+		uint32_t depth = load_relaxed(&activity->depth);
+
+		if (depth == 0 ||
+		    likely(depth < ACTIVITY_MAX_DEPTH &&
+			   activity->zones[depth - 1].frame > zone.frame))
+			return push(activity, depth, zone);
+	}
+	return enter_with_care(id, zone.frame, zone.return_address, zone.site);
+}
+
+void zone_leave(uint32_t mark)
+{
+	struct activity *activity = activity_own;
+
+	if (likely(activity && mark < load_relaxed(&activity->depth)))
+		store_relaxed(&activity->depth, mark);
+}
+
+uint32_t zone_mark(void)
+{
+	return activity_own ? load_relaxed(&activity_own->depth) : 0;
+}
+
+uint32_t bucket_named(const char *name)
+{
+	static const char other[] = "Other";
+
+	if (name_size(name) == sizeof(other) - 1 &&
+	    memcmp(name, other, sizeof(other)) == 0)
+		return 0;
+	return names_add(NAME_BUCKET, name);
+}
+
+volatile uint32_t *bucket_cell(void)
+{
+	static uint32_t unread;
+	struct activity *activity = activity_get();
+
+	return likely(activity) ? &activity->bucket : &unread;
+}
+
+uint32_t bucket_switch(uint32_t id)
+{
+	volatile uint32_t *cell = bucket_cell();
+	uint32_t previous = *cell;
+
+	*cell = id;
+	return previous;
+}

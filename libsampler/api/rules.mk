@@ -1,0 +1,4 @@
+$(BUILD)/include/sampler.h: include/sampler.h
+	$(call say,CP) cp $< $@
+
+all: $(BUILD)/include/sampler.h

@@ -1,0 +1,46 @@
+/* Signal-safe. */
+#include "libsampler/count/arc_ends.h"
+
+#include "libsampler/count/home.h"
+#include "libsampler/unwind/cfi.h"
+
+/* Whether the real function at `start` reached the hook for its own entry. That
+ * is its first call of the hook; a specialized copy passes the address of the
+ * original, so comparing addresses is only the second best. */
+static bool is_own_entry(const struct hooked_call *call, uintptr_t start)
+{
+	uintptr_t hook_address, target;
+
+	code_follows_call((const uint8_t *)call->hook, &hook_address);
+	if (!hook_address)
+		return start == call->function;
+	for (uintptr_t at = start + 1; at < call->hook; at++)
+		if (code_follows_call((const uint8_t *)at, &target) &&
+		    target == hook_address)
+			return false;
+	return true;
+}
+
+/* -finstrument-functions also reports inlined calls, with the return address of
+ * the real function that holds them. Returns that function's start, or 0. */
+static uintptr_t inlined_into(const struct hooked_call *call)
+{
+	struct mapping mapping;
+	struct cfi_row row;
+
+	if (!call->function || !modules_find(call->hook - 1, &mapping) ||
+	    cfi_find_row(&mapping, call->hook - 1, &row) != CFI_FOUND ||
+	    is_own_entry(call, row.function))
+		return 0;
+	return row.function;
+}
+
+struct arc_ends arc_ends_of(const struct hooked_call *call)
+{
+	uintptr_t holder = inlined_into(call);
+
+	return holder ? (struct arc_ends){ place_of(holder),
+					   place_of(call->function) } :
+			(struct arc_ends){ place_of(call->from - 1),
+					   place_of(call->hook - 1) };
+}

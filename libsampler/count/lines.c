@@ -1,0 +1,133 @@
+/* Saves the counters that sampler-cc builds into a module.
+ * Signal-safe, once the library has started. */
+#include "libsampler/count/borrowed.h"
+#include "libsampler/output/chunk.h"
+#include "libsampler/record/thread.h"
+#include "sampler_lines.h"
+
+#define MARKS_PER_RECORD (CHUNK_MAX_RECORD / (2 * FORMAT_MAX_VARINT) - 1)
+
+struct line_counts {
+	struct borrowed borrowed;
+	struct mapping mapping;
+	/* For each mark, how much of its count is accounted for. */
+	uint64_t written[];
+};
+
+static size_t mark_count(const struct borrowed *borrowed)
+{
+	return borrowed->size / sizeof(struct line_mark);
+}
+
+static uintptr_t code_of(const struct line_mark *mark)
+{
+	return (uintptr_t)mark + mark->code;
+}
+
+static enum block_kind kind_of(const struct line_mark *mark)
+{
+	return mark->counter & LINE_MARK_IS_ENTRY ? BLOCK_ENTRY : BLOCK_LINE;
+}
+
+static uint64_t count_of(const struct line_mark *mark)
+{
+	uintptr_t counter =
+		(uintptr_t)mark + (mark->counter & ~LINE_MARK_IS_ENTRY);
+
+	return load_relaxed((_Atomic uint64_t *)counter);
+}
+
+static void write_kind(struct line_counts *lines, enum block_kind kind,
+		       struct schedule *work)
+{
+	const struct line_mark *marks = lines->borrowed.start;
+	size_t in_record = 0;
+	uint8_t *out = NULL;
+
+	for (size_t i = 0; i < mark_count(&lines->borrowed); i++) {
+		if (kind_of(&marks[i]) != kind)
+			continue;
+
+		uint64_t count = count_of(&marks[i]) - lines->written[i];
+
+		if (count == 0 && lines->borrowed.is_listed)
+			continue;
+		if (count != 0) {
+			lines->written[i] += count;
+			work->written++;
+		}
+		if (in_record++ % MARKS_PER_RECORD == 0) {
+			if (out)
+				record_end(out);
+			chunk_describe_module(lines->mapping.id);
+			out = varint_put(record_begin(RECORD_BLOCKS), kind);
+			out = varint_put(out, lines->mapping.id);
+		}
+		out = varint_put(out, code_of(&marks[i]) - lines->mapping.bias);
+		out = varint_put(out, count);
+	}
+	if (out)
+		record_end(out);
+}
+
+/* A module that was unloaded unseen may have been replaced by another. */
+static bool is_same_module(const struct line_counts *lines)
+{
+	struct mapping now;
+
+	return modules_find(lines->mapping.start, &now) &&
+	       now.id == lines->mapping.id && now.bias == lines->mapping.bias;
+}
+
+static void write_lines(struct borrowed *borrowed, struct schedule *work)
+{
+	struct line_counts *lines = (struct line_counts *)borrowed;
+
+	if (!is_same_module(lines))
+		return;
+	work->examined += (int64_t)mark_count(borrowed);
+	write_kind(lines, BLOCK_ENTRY, work);
+	write_kind(lines, BLOCK_LINE, work);
+}
+
+static void discard_lines(struct borrowed *borrowed, bool in_child)
+{
+	struct line_counts *lines = (struct line_counts *)borrowed;
+	const struct line_mark *marks = borrowed->start;
+
+	(void)in_child;
+	if (!is_same_module(lines))
+		return;
+	for (size_t i = 0; i < mark_count(borrowed); i++)
+		if (lines->written[i] != count_of(&marks[i]))
+			lines->written[i] = count_of(&marks[i]);
+}
+
+static void identify_module(void *argument)
+{
+	struct line_counts *lines = argument;
+
+	modules_find(code_of(lines->borrowed.start), &lines->mapping);
+}
+
+EXPORT void lines_register(const struct line_mark *first,
+			   const struct line_mark *end) __asm__(LINES_REGISTER);
+
+void lines_register(const struct line_mark *first, const struct line_mark *end)
+{
+	static const struct borrowed_kind kind = { .write = write_lines,
+						   .discard = discard_lines,
+						   .is_listed_once = true };
+	size_t count = end - first;
+	struct line_counts *lines =
+		count == 0 ? NULL :
+			     borrowed_create(&kind,
+					     sizeof(*lines) +
+						     count * sizeof(uint64_t),
+					     first, count * sizeof(*first));
+
+	if (!lines)
+		return;
+	thread_work_undisturbed(identify_module, lines);
+	borrowed_add(&lines->borrowed);
+}

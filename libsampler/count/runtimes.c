@@ -1,0 +1,100 @@
+#include "libsampler/count/runtimes.h"
+
+#include <gnu/libc-version.h>
+
+#include "libsampler/control/control.h"
+#include "libsampler/control/library.h"
+#include "libsampler/count/home.h"
+#include "libsampler/record/stream.h"
+#include "libsampler/record/unloading.h"
+#include "libsampler/wrap/wrapper.h"
+
+void __monstartup(unsigned long low, unsigned long high);
+void moncontrol(int mode);
+void _mcleanup(void);
+
+DECLARE_REAL_LATE(__monstartup);
+DECLARE_REAL_LATE(moncontrol);
+DECLARE_REAL_LATE(_mcleanup);
+
+void *_Atomic runtimes_mcount, *_Atomic runtimes_fentry;
+
+/* libc's would take SIGPROF and the timer without passing our wrappers, and
+ * overwrite gmon.out at exit. */
+WRAPPER(void, __monstartup, (unsigned long low, unsigned long high))
+{
+	library_start();
+	if (stream_is_open())
+		return;
+	runtimes_mcount = dlsym(RTLD_NEXT, "mcount");
+	runtimes_fentry = dlsym(RTLD_NEXT, "__fentry__");
+	REAL(__monstartup)(low, high);
+}
+
+WRAPPER(void, monstartup, (unsigned long low, unsigned long high))
+{
+	wrap___monstartup(low, high);
+}
+
+WRAPPER(void, moncontrol, (int mode))
+{
+	if (runtimes_mcount)
+		REAL(moncontrol)(mode);
+	else if (mode)
+		control_start();
+	else
+		control_stop();
+}
+
+WRAPPER(void, _mcleanup, (void))
+{
+	if (runtimes_mcount)
+		REAL(_mcleanup)();
+}
+
+static function_hook enter_first_function;
+
+function_hook *_Atomic runtimes_function_enter = enter_first_function;
+static function_hook *_Atomic function_exit;
+
+/* libc's do nothing, and time spent in them would not show as ours. */
+static function_hook *find_hook(const char *name)
+{
+	void *hook = dlsym(RTLD_NEXT, name);
+
+	return home_of(hook) == home_of(gnu_get_libc_version()) ? NULL : hook;
+}
+
+static void find_hooks(void *enter)
+{
+	static THREAD_LOCAL bool is_looking;
+
+	/* The loader may call an instrumented allocator. */
+	if (is_looking)
+		return;
+
+	int saved_errno = errno;
+
+	is_looking = true;
+	function_exit = find_hook("__cyg_profile_func_exit");
+	runtimes_function_enter = *(function_hook **)enter =
+		find_hook("__cyg_profile_func_enter");
+	errno = saved_errno;
+}
+
+static void enter_first_function(void *function, void *call_site)
+{
+	function_hook *enter = NULL;
+
+	thread_work_undisturbed(find_hooks, &enter);
+	if (enter)
+		enter(function, call_site);
+}
+
+WRAPPER(void, __cyg_profile_func_exit, (void *function, void *call_site))
+{
+	function_hook *hook = load_relaxed(&function_exit);
+
+	if (unlikely(hook))
+		hook(function, call_site);
+}

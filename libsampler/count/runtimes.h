@@ -1,0 +1,15 @@
+/* The other runtimes that the compilers' hooks could have reached. */
+#ifndef LIBSAMPLER_COUNT_RUNTIMES_H
+#define LIBSAMPLER_COUNT_RUNTIMES_H
+
+#include "libsampler/base/base.h"
+
+/* libc's hooks, which get every call if the library is not recording. */
+extern void *_Atomic runtimes_mcount, *_Atomic runtimes_fentry;
+
+typedef void function_hook(void *function, void *call_site);
+
+/* The program's own hook for -finstrument-functions, which is called too. */
+extern function_hook *_Atomic runtimes_function_enter;
+
+#endif

@@ -1,0 +1,29 @@
+/* The unloading of code that a walk may be reading, or that holds counts. */
+#include <dlfcn.h>
+
+#include "libsampler/record/unloading.h"
+#include "libsampler/timing/observer.h"
+#include "libsampler/wrap/wrapper.h"
+
+void __cxa_finalize(void *module);
+
+DECLARE_REAL(dlclose);
+DECLARE_REAL_LATE(__cxa_finalize);
+
+WRAPPER(int, dlclose, (void *handle))
+{
+	unloading_begin();
+	observer_await_walk();
+
+	int result = REAL(dlclose)(handle);
+
+	unloading_end();
+	return result;
+}
+
+/* Each shared object calls this after its ordinary destructors. */
+WRAPPER(void, __cxa_finalize, (void *module))
+{
+	REAL(__cxa_finalize)(module);
+	unloading_finalized(module);
+}
