@@ -7,6 +7,7 @@
 #include "report/cli/output.h"
 #include "report/cli/request.h"
 #include "report/cli/terminal.h"
+#include "report/counts/line_counts.h"
 #include "report/diff/diff.h"
 #include "report/filter/filter.h"
 #include "report/pack/pack.h"
@@ -66,6 +67,7 @@ static Profile *load(const Request *request, const Filter *filter, char **paths,
 	    !options->show_idle && !options->threads && !options->diff_bases)
 		filter_idle_pools(profile);
 	filter_apply(filter, profile);
+	line_counts_derive(profile);
 	return profile;
 }
 

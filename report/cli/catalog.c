@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #include "report/annotate/annotate.h"
+#include "report/counts/lcov.h"
 #include "report/diff/diff.h"
 #include "report/export/export.h"
 #include "report/html/html.h"
@@ -45,6 +46,8 @@ const Format formats[] = {
 	{ "firefox", .write = firefox_write,
 	  .traits = NEEDS_LINES | NEEDS_ORDER,
 	  .files = "*.firefox.json *.gecko.json" },
+	{ "lcov", .write = lcov_write, .traits = NEEDS_LINES,
+	  .files = "*.info *.lcov" },
 	{ 0 },
 };
 
