@@ -1,0 +1,35 @@
+/* Builds the fixtures, and reads their counts. */
+#ifndef TESTS_COUNTS_COUNTED_H
+#define TESTS_COUNTS_COUNTED_H
+
+#include "tests/support/command.h"
+#include "tests/support/suite.h"
+
+/* For commands: FIXTURE("calls.c") */
+#define FIXTURE(name) " \"$SOURCE/tests/fixtures/counts/" name "\" "
+#define FIXTURE_FLAGS \
+	" -g -pthread -Wl,-z,now -D_GNU_SOURCE -I\"$SOURCE\" -I\"$SOURCE/include\" "
+
+#define NO_COUNT (-1)
+
+/* The report of app.samples. */
+json_t *counted_report(const char *options);
+
+/* From the reports of the flat profile, --graph and --counters. */
+int64_t counted_calls(const json_t *report, const char *function);
+int64_t counted_arc(const json_t *report, const char *caller,
+		    const char *callee);
+int64_t counted_value(const json_t *report, const char *unit, const char *name);
+
+/* From the report of --lines: the count of the first line in the fixture that
+ * holds `text`. */
+int64_t counted_line(const json_t *report, const char *fixture,
+		     const char *text);
+
+/* A sample stands for a tick, 10 ms at worst, and each end of a stretch of work
+ * may be off by one. The fixtures' stretches are multiples of 100 ms. */
+#define assert_seconds(report, table, name, key, expected)              \
+	ck_assert_double_eq_tol(report_value(report, table, name, key), \
+				expected, 0.04)
+
+#endif
