@@ -125,11 +125,14 @@ static Unit column_unit(const Sheet *sheet, unsigned int at)
 			sheet->report->profile->metric == METRIC_BYTES);
 }
 
-static void add_heading(GPtrArray *lines, const char *heading, Unit unit)
+static void add_heading(GPtrArray *lines, const char *heading, Unit unit,
+			enum metric metric)
 {
 	g_autoptr(GString) text = g_string_new(heading);
 
 	g_string_replace(text, "*", unit.name, 0);
+	if (metric == METRIC_BYTES)
+		g_string_replace(text, "time", "bytes", 0);
 	if (!strchr(heading, '\n'))
 		g_string_prepend_c(text, '\n');
 
@@ -147,7 +150,8 @@ static TextColumn make_column(const Sheet *sheet, unsigned int at)
 	Unit unit = column_unit(sheet, at);
 	double sum = 0;
 
-	add_heading(text.lines, column->heading, unit);
+	add_heading(text.lines, column->heading, unit,
+		    sheet->report->profile->metric);
 	array_each(const Cell *, row, sheet->rows) {
 		if (column->type != COLUMN_CUMULATIVE) {
 			g_ptr_array_add(text.lines,

@@ -5,6 +5,7 @@
 
 #include "report/base/array.h"
 #include "report/cli/catalog.h"
+#include "report/counts/line_counts.h"
 #include "report/filter/filter.h"
 #include "report/read/load.h"
 
@@ -135,6 +136,7 @@ bool exercise(const uint8_t *bytes, size_t size)
 		return false;
 	filter_idle_pools(profile);
 	filter_apply(filter, profile);
+	line_counts_derive(profile);
 	check_model(profile);
 	write_some(profile, &options, dice);
 	return true;

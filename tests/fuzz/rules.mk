@@ -13,4 +13,4 @@ fuzz:
 	@mkdir -p $(FUZZ_BUILD)/corpus
 	$(FUZZ_BUILD)/fuzzer -max_total_time=$(FUZZ_SECONDS) -timeout=10 \
 		-malloc_limit_mb=256 -artifact_prefix=$(FUZZ_BUILD)/ \
-		$(FUZZ_BUILD)/corpus tests/report/data
+		-max_len=8192 $(FUZZ_BUILD)/corpus tests/report/data

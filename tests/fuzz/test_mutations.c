@@ -74,7 +74,14 @@ START_TEST(mutated_built_profile_does_no_harm)
 }
 END_TEST
 
+START_TEST(mutated_recording_does_no_harm)
+{
+	survive_mutations(source_path("tests/report/data/version-1.samples"));
+}
+END_TEST
+
 void suite_add_tests(TCase *tests)
 {
+	tcase_add_test(tests, mutated_recording_does_no_harm);
 	tcase_add_test(tests, mutated_built_profile_does_no_harm);
 }
