@@ -130,6 +130,14 @@ static void measure_spreads(Side *side)
 	}
 }
 
+static void sum_calls(Side *side)
+{
+	g_autofree FunctionTally *tallies = tally_functions(side->profile);
+
+	for (uint32_t id = 0; id < side->profile->functions->len; id++)
+		side->calls[side->matches[id]] += tallies[id].calls;
+}
+
 static void side_init(Side *side, const Comparison *comparison, enum side which)
 {
 	const Profile *profile = comparison->sides[which];
@@ -147,12 +155,8 @@ static void side_init(Side *side, const Comparison *comparison, enum side which)
 	for (uint32_t id = 1; id < profile->stacks->len; id++)
 		keys[id] = match_of(side, id);
 	side->tallies = tally_by_key(profile, keys, count);
-	array_each(const CallCount, call, profile->calls) {
-		uint32_t callee =
-			profile_frame(profile, call->callee)->function;
-
-		side->calls[side->matches[callee]] += call->count;
-	}
+	if (profile->calls->len || profile->line_counts->len)
+		sum_calls(side);
 	group_runs(side);
 	if (side->runs > 1)
 		measure_spreads(side);

@@ -64,7 +64,8 @@ static uint32_t *put_used_functions(Data *data, const Report *report,
 		if (function->module != NO_ID)
 			row.module = palette.ranks[function->module];
 		numbers[id] =
-			numbers[id] || !cost_is_empty(&tallies[id].total) ?
+			numbers[id] || row.calls ||
+					!cost_is_empty(&tallies[id].total) ?
 				array_add(functions, &row) :
 				NO_ID;
 	}

@@ -12,8 +12,8 @@
 typedef struct {
 	const LineTally *first;
 	const LineTally *end;
-	/* Of any build that has it. */
-	const SymbolSource *built;
+	/* const SymbolSource *: the file as each build saw it. */
+	GSList *builds;
 } FileLines;
 
 static void put_line(Data *data, const SourceText *text, size_t number)
@@ -58,6 +58,15 @@ static void put_counts(Data *data, const FileLines *lines)
 	}
 }
 
+static SourceState worst_state(const SourceText *text, const GSList *builds)
+{
+	SourceState worst = SOURCE_CURRENT;
+
+	for (; builds; builds = builds->next)
+		worst = MAX(worst, source_state(text, builds->data));
+	return worst;
+}
+
 static void put_file(Data *data, const Report *report, const SourceFile *file,
 		     const FileLines *lines)
 {
@@ -70,7 +79,7 @@ static void put_file(Data *data, const Report *report, const SourceFile *file,
 		text = source_load(file->path, report->options->source_paths,
 				   &error);
 		problem = text ? source_state_warning(
-					 source_state(text, lines->built)) :
+					 worst_state(text, lines->builds)) :
 				 error->message;
 	}
 
@@ -101,9 +110,16 @@ void put_sources(Data *data, const Report *report, const PairIndex *files)
 			lines[tally->file].first = tally;
 		lines[tally->file].end = tally + 1;
 	}
-	array_each(const Frame, frame, profile->frames)
-		if (frame->file != NO_ID)
-			lines[frame->file].built = frame->source;
+	array_each(const Frame, frame, profile->frames) {
+		if (frame->file == NO_ID || !frame->source)
+			continue;
+
+		GSList **builds = &lines[frame->file].builds;
+
+		if (!g_slist_find(*builds, frame->source))
+			*builds = g_slist_prepend(*builds,
+						  (gpointer)frame->source);
+	}
 
 	data_number(data, "context", CONTEXT_LINES);
 	data_open(data, "files", '[');
@@ -113,4 +129,6 @@ void put_sources(Data *data, const Report *report, const PairIndex *files)
 		put_file(data, report, profile_file(profile, id), &lines[id]);
 	}
 	data_close(data, ']');
+	for (uint32_t id = 0; id < profile->files->len; id++)
+		g_slist_free(lines[id].builds);
 }

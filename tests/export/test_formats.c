@@ -268,6 +268,35 @@ START_TEST(html_holds_only_the_source_near_sampled_lines)
 }
 END_TEST
 
+START_TEST(html_has_line_counts_and_flags_changed_source)
+{
+	command_require(
+		"printf 'volatile int n;\\nint main(void) {\\n for (int i = 0; i < 50000000; i++)\\n  n++;\\n}\\n' >loop.c && "
+		"sampler-cc --count=lines cc -g loop.c -o loop && sampler-run -q ./loop");
+
+	g_autoptr(json_t) fresh = page_data("loop.samples");
+	json_t *files = member(fresh, "files");
+	size_t index = 0;
+
+	while (!g_str_has_suffix(
+		json_string_value(member(json_array_get(files, index), "path")),
+		"loop.c"))
+		index++;
+	ck_assert_int_eq(json_integer_value(member(json_array_get(files, index),
+						   "counts/4")),
+			 50000000);
+	ck_assert(
+		json_is_null(member(json_array_get(files, index), "problem")));
+
+	command_require("echo >>loop.c && touch -d tomorrow loop.c");
+
+	g_autoptr(json_t) stale = page_data("loop.samples");
+
+	ck_assert(json_is_string(member(
+		json_array_get(member(stale, "files"), index), "problem")));
+}
+END_TEST
+
 START_TEST(html_merges_a_flood_of_samples_and_loses_none)
 {
 	enum { SAMPLES = 600000 };
@@ -328,6 +357,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, filtered_names_are_left_out);
 	tcase_add_test(tests, a_long_wait_becomes_many_firefox_samples);
 	tcase_add_test(tests, html_holds_only_the_source_near_sampled_lines);
+	tcase_add_test(tests, html_has_line_counts_and_flags_changed_source);
 	tcase_add_test(tests, html_merges_a_flood_of_samples_and_loses_none);
 	tcase_add_test(tests, html_times_each_run_from_its_own_start);
 }
