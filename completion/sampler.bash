@@ -7,7 +7,7 @@
 _sampler_options() {
 	local line short long value
 	local option='^ +(-[[:alnum:]])?,? *(--[[:alnum:]-]+)(\[?=[^] ]+)?'
-	local choices=' ([a-z]+(, [a-z]+)* or [a-z]+)$'
+	local choices=' ([a-z]+(, [a-z]+)* or [a-z]+)(;|$)'
 
 	while IFS= read -r line; do
 		[[ $line =~ $option ]] || continue
