@@ -51,6 +51,7 @@ static inline bool stack_memory_read(struct stack_memory *memory,
 {
 	if (unlikely(address - memory->direct_start >= memory->direct_size))
 		return stack_memory_read_checked(memory, address, value);
+	/* NOLINTNEXTLINE(clang-analyzer-core.*): the span never holds 0. */
 	memcpy(value, (const void *)address, sizeof(*value));
 	return true;
 }
