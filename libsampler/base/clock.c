@@ -49,7 +49,7 @@ void clock_init(void)
 	random_state = checksum_mix(clock_read(CLOCK_REALTIME), SYS(getpid));
 }
 
-int64_t clock_read(clockid_t clock)
+HOT int64_t clock_read(clockid_t clock)
 {
 	struct timespec time = { 0 };
 	bool is_cpu_clock = clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID;

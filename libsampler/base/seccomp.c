@@ -50,6 +50,7 @@ static const struct {
 	PLAIN(getrusage),
 	PLAIN(gettid),
 	PLAIN(kill),
+	PLAIN(madvise),
 	PLAIN(nanosleep),
 	PLAIN(newfstatat),
 	PLAIN(prlimit64),

@@ -7,7 +7,7 @@
 #include "libsampler/arch/arch.h"
 #include "libsampler/base/seccomp.h"
 
-long sys_call(long number, long a, long b, long c, long d, long e, long f)
+HOT long sys_call(long number, long a, long b, long c, long d, long e, long f)
 {
 	if (unlikely(seccomp_is_tracked()) &&
 	    !seccomp_allows(number, (const long[]){ a, b, c, d, e, f }))

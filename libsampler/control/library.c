@@ -26,7 +26,7 @@
 /* Where the kernel put the argument count, arguments, environment and auxv. */
 extern void *__libc_stack_end;
 
-static char run_variable[RUN_VARIABLE_SIZE];
+LARGE char run_variable[RUN_VARIABLE_SIZE];
 
 static char **initial_arguments(void)
 {

@@ -11,7 +11,7 @@
 #define RECORD_HEAD_SIZE 2
 #define THREADS_REMEMBERED 32
 
-static struct {
+LARGE struct {
 	uint64_t stream;
 	size_t size;
 	int64_t last_microsecond;
@@ -37,7 +37,7 @@ void chunk_begin_stream(void)
 	start_chunk();
 }
 
-void chunk_flush(void)
+HOT void chunk_flush(void)
 {
 	if (chunk.size == 0)
 		return;
@@ -46,7 +46,7 @@ void chunk_flush(void)
 	start_chunk();
 }
 
-uint8_t *record_begin(enum record_type type)
+HOT uint8_t *record_begin(enum record_type type)
 {
 	if (chunk.size >= FULL_ENOUGH)
 		chunk_flush();
@@ -60,7 +60,7 @@ uint8_t *record_put_text(uint8_t *out, const void *text, size_t size)
 	return (uint8_t *)memcpy(out, text, size) + size;
 }
 
-void record_end(const uint8_t *end)
+HOT void record_end(const uint8_t *end)
 {
 	uint8_t *fields = chunk.payload + chunk.size + RECORD_HEAD_SIZE;
 	size_t size = end - fields;
@@ -147,7 +147,7 @@ static uint8_t *put_labels(uint8_t *out, const struct queued_sample *sample)
 	return out;
 }
 
-void chunk_add_sample(const struct queued_sample *sample)
+HOT void chunk_add_sample(const struct queued_sample *sample)
 {
 	int64_t microsecond =
 		(sample->time - (int64_t)run.start_time) / MICROSECOND;

@@ -1,19 +1,28 @@
 /* Signal-safe. */
 #include "libsampler/output/notice.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "libsampler/base/sys.h"
-#include "libsampler/output/file_identity.h"
 #include "libsampler/setup/run_file.h"
 
 #define MAX_LINE 1024
 
-static struct file_identity original_stderr;
+static struct stat original_stderr;
 
 void notice_init(void)
 {
-	file_identity_read(STDERR_FILENO, &original_stderr);
+	SYS(fstat, STDERR_FILENO, &original_stderr);
+}
+
+static bool stderr_is_original(void)
+{
+	struct stat now = { 0 };
+
+	return SYS(fstat, STDERR_FILENO, &now) == 0 &&
+	       now.st_dev == original_stderr.st_dev &&
+	       now.st_ino == original_stderr.st_ino;
 }
 
 void notice_tell_list(const char *const *strings)
@@ -29,6 +38,6 @@ void notice_tell_list(const char *const *strings)
 	buffer[line.length] = '\n';
 
 	BLOCK_SIGNALS_IN_SCOPE();
-	if (file_identity_holds(STDERR_FILENO, &original_stderr, false))
+	if (stderr_is_original())
 		run_file_write(STDERR_FILENO, buffer, line.length + 1);
 }

@@ -5,7 +5,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "libsampler/output/file_identity.h"
+#include "libsampler/base/sys.h"
 #include "libsampler/output/notice.h"
 #include "libsampler/setup/run.h"
 #include "libsampler/setup/run_file.h"
@@ -13,11 +13,13 @@
 
 /* Higher would make the descriptor table, which fork copies, costly. */
 #define PREFERRED_DESCRIPTOR 4095
+/* We mark our open file with an I/O signal that is never sent, and that libc
+ * keeps from programs. Asking for it costs a fraction of an fstat. */
+#define TAG 33
 
 static atomic_int program_descriptor = -1;
 static atomic_int aside_descriptor = -1;
 static atomic_int *descriptor = &program_descriptor;
-static struct file_identity identity;
 static uint64_t current_window;
 static _Atomic long failure;
 
@@ -26,7 +28,7 @@ int output_descriptor(void)
 	return load_relaxed(&program_descriptor);
 }
 
-bool output_has_failed(void)
+HOT bool output_has_failed(void)
 {
 	return load_relaxed(&failure) != 0;
 }
@@ -68,7 +70,7 @@ static void move_high(int low)
 void output_adopt(int opened, uint64_t window)
 {
 	current_window = window;
-	file_identity_read(opened, &identity);
+	SYS(fcntl, opened, F_SETSIG, TAG);
 	if (opened > 0 && (uint64_t)opened == run.inherited_descriptor)
 		*descriptor = opened;
 	else
@@ -80,7 +82,7 @@ uint64_t output_window(void)
 	return current_window;
 }
 
-void output_use_aside_table(bool aside)
+HOT void output_use_aside_table(bool aside)
 {
 	descriptor = aside ? &aside_descriptor : &program_descriptor;
 }
@@ -90,13 +92,15 @@ void output_share_with_aside(void)
 	aside_descriptor = output_descriptor();
 }
 
-bool output_is_at(int number)
+HOT bool output_is_at(int number)
 {
-	/* Failing that, the wrappers of close and dup2 guard it. */
-	return number >= 0 && file_identity_holds(number, &identity, true);
+	long tag = SYS(fcntl, number, F_GETSIG);
+
+	/* Where a filter forbids asking, the wrappers of close and dup2 guard it. */
+	return tag == TAG || (tag == -EPERM && number >= 0);
 }
 
-void output_write(const void *data, size_t size)
+HOT void output_write(const void *data, size_t size)
 {
 	if (!output_has_failed() && unlikely(!output_is_at(*descriptor))) {
 		long reopened = run_file_open(current_window);

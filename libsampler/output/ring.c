@@ -25,7 +25,7 @@ static struct entry_header *header_at(struct ring *ring, uint32_t position)
 	return (void *)&ring->bytes[position % RING_SIZE];
 }
 
-void *ring_reserve(struct ring *ring, size_t size)
+HOT void *ring_reserve(struct ring *ring, size_t size)
 {
 	uint32_t needed = roundup(sizeof(struct entry_header) + size, 8);
 	uint64_t ends = load_relaxed(&ring->ends);
@@ -51,26 +51,26 @@ void *ring_reserve(struct ring *ring, size_t size)
 	return header + 1;
 }
 
-void ring_commit(void *entry)
+HOT void ring_commit(void *entry)
 {
 	struct entry_header *header = (struct entry_header *)entry - 1;
 
 	store_release(&header->committed_size, header->size);
 }
 
-uint32_t ring_bytes_used(struct ring *ring)
+HOT uint32_t ring_bytes_used(struct ring *ring)
 {
 	uint64_t ends = load_relaxed(&ring->ends);
 
 	return head_of(ends) - tail_of(ends);
 }
 
-uint32_t ring_first(struct ring *ring)
+HOT uint32_t ring_first(struct ring *ring)
 {
 	return tail_of(ring->ends);
 }
 
-const void *ring_next(struct ring *ring, uint32_t *position)
+HOT const void *ring_next(struct ring *ring, uint32_t *position)
 {
 	while (*position != head_of(ring->ends)) {
 		struct entry_header *header = header_at(ring, *position);
@@ -85,7 +85,7 @@ const void *ring_next(struct ring *ring, uint32_t *position)
 	return NULL;
 }
 
-void ring_release(struct ring *ring, uint32_t position)
+HOT void ring_release(struct ring *ring, uint32_t position)
 {
 	uint64_t ends = ring->ends;
 	uint32_t start = tail_of(ends) % RING_SIZE;

@@ -10,7 +10,7 @@
 #define MAX_COMMAND 2048
 
 /* The arguments, encoded; a long command is cut short. */
-static uint8_t command[MAX_COMMAND + FORMAT_MAX_VARINT];
+LARGE uint8_t encoded_command[MAX_COMMAND + FORMAT_MAX_VARINT];
 static size_t command_size, argument_count;
 
 void records_set_command(char *const *arguments)
@@ -19,9 +19,9 @@ void records_set_command(char *const *arguments)
 		size_t size =
 			MIN(strlen(*arguments), MAX_COMMAND - command_size);
 
-		command_size = record_put_text(command + command_size,
+		command_size = record_put_text(encoded_command + command_size,
 					       *arguments, size) -
-			       command;
+			       encoded_command;
 		argument_count++;
 	}
 }
@@ -49,7 +49,7 @@ void records_write_process(unsigned int flags, pid_t pid, int64_t now)
 	out = record_put_text(out, settings.host, strlen(settings.host));
 	out = varint_put(out, settings.rank + 1);
 	out = varint_put(out, argument_count);
-	record_end((uint8_t *)memcpy(out, command, command_size) +
+	record_end((uint8_t *)memcpy(out, encoded_command, command_size) +
 		   command_size);
 }
 

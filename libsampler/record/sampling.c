@@ -7,8 +7,8 @@ static bool is_time_to_check_name(uint64_t samples)
 	return samples % 256 == 0 || (samples & (samples - 1)) == 0;
 }
 
-void sampling_take(struct thread *thread, const struct registers *registers,
-		   struct sample sample)
+HOT void sampling_take(struct thread *thread, const struct registers *registers,
+		       struct sample sample)
 {
 	struct labels labels;
 

@@ -14,7 +14,7 @@
 
 /* What a killed program may lose: this much running time, or, in one that is
  * nearly idle, the samples of this much elapsed time. */
-#define DRAIN_AFTER_RUNNING (48 * MILLISECOND)
+#define DRAIN_AFTER_RUNNING (54 * MILLISECOND)
 #define DRAIN_AFTER_ELAPSED SECOND
 #define DRAIN_AFTER_WAITING (50 * MILLISECOND)
 /* The process's clocks cost several samples' worth to read. */
@@ -39,10 +39,11 @@ static struct {
 	uint64_t window;
 	uint64_t lost;
 	struct usage recorded;
-	struct ring ring;
 } stream;
 
-bool stream_is_open(void)
+LARGE struct ring stream_ring;
+
+HOT bool stream_is_open(void)
 {
 	return load_relaxed(&stream.is_open);
 }
@@ -67,7 +68,7 @@ void stream_begin(void)
 	int64_t now = clock_now();
 	long pid = SYS(getpid);
 
-	ring_clear(&stream.ring);
+	ring_clear(&stream_ring);
 	stream.pid = (pid_t)pid;
 	stream.is_locked = false;
 	stream.undrained_running = 0;
@@ -79,14 +80,14 @@ void stream_begin(void)
 	stream.is_open = !output_has_failed();
 }
 
-void stream_add_sample(const struct sample *sample)
+HOT void stream_add_sample(const struct sample *sample)
 {
 	const struct labels *labels = sample->labels;
 	size_t frames_size = sample->stack->depth * sizeof(uint64_t);
 	size_t zones_size = labels->zone_count * sizeof(uint32_t);
 	bool is_labelled = labels->bucket || labels->zone_count;
 	struct queued_sample *queued = ring_reserve(
-		&stream.ring, sizeof(*queued) + frames_size + zones_size);
+		&stream_ring, sizeof(*queued) + frames_size + zones_size);
 
 	if (!queued)
 		return;
@@ -114,7 +115,7 @@ static void add_record(enum record_type type, const uint8_t *fields,
 		       const uint8_t *end)
 {
 	struct queued_record *queued =
-		ring_reserve(&stream.ring, sizeof(*queued) + (end - fields));
+		ring_reserve(&stream_ring, sizeof(*queued) + (end - fields));
 
 	if (!queued)
 		return;
@@ -194,9 +195,9 @@ COLD static void rotate(int64_t now)
 	extensions_call(write_counts);
 }
 
-static void drain(int64_t now, bool is_final, enum process_end end)
+HOT static void drain(int64_t now, bool is_final, enum process_end end)
 {
-	uint32_t position = ring_first(&stream.ring);
+	uint32_t position = ring_first(&stream_ring);
 	bool rotates = settings.rotation && run.state == RUN_RECORDS_TO_FILE;
 
 	stream.undrained_running = 0;
@@ -206,7 +207,7 @@ static void drain(int64_t now, bool is_final, enum process_end end)
 	if (rotates)
 		rotate(now);
 	extensions_call(describe);
-	for (const void *entry; (entry = ring_next(&stream.ring, &position));)
+	for (const void *entry; (entry = ring_next(&stream_ring, &position));)
 		write_queued(entry);
 	if (is_final) {
 		records_write_live_threads(now);
@@ -215,14 +216,14 @@ static void drain(int64_t now, bool is_final, enum process_end end)
 	if (is_final || rotates || now >= stream.next_usage) {
 		stream.next_usage = now + USAGE_INTERVAL;
 		stream.recorded = usage_read(now);
-		stream.lost += atomic_exchange(&stream.ring.lost, 0);
+		stream.lost += atomic_exchange(&stream_ring.lost, 0);
 		records_write_usage(
 			usage_since_start(stream.recorded), stream.lost, now,
 			rotates && end == PROCESS_RUNNING ? PROCESS_ROTATED :
 							    end);
 	}
 	chunk_flush();
-	ring_release(&stream.ring, position);
+	ring_release(&stream_ring, position);
 	if (unlikely(output_has_failed()) && output_report_failure())
 		stream.is_open = false;
 }
@@ -250,11 +251,11 @@ void stream_unlock(void)
 	store_release(&stream.is_locked, false);
 }
 
-void stream_drain_if_due(int64_t now, bool from_aside)
+HOT void stream_drain_if_due(int64_t now, bool from_aside)
 {
 	if ((load_relaxed(&stream.undrained_running) < DRAIN_AFTER_RUNNING &&
 	     now < load_relaxed(&stream.next_drain) &&
-	     ring_bytes_used(&stream.ring) < RING_SIZE / 2) ||
+	     ring_bytes_used(&stream_ring) < RING_SIZE / 2) ||
 	    !try_lock())
 		return;
 	output_use_aside_table(from_aside);
@@ -266,13 +267,13 @@ void stream_drain_if_due(int64_t now, bool from_aside)
 struct usage stream_flush(enum process_end end, int64_t now)
 {
 	enum { MOST_ROUNDS = 100 };
-	uint32_t position = ring_first(&stream.ring);
-	uint32_t last = position + ring_bytes_used(&stream.ring);
+	uint32_t position = ring_first(&stream_ring);
+	uint32_t last = position + ring_bytes_used(&stream_ring);
 
 	/* An entry that another thread is writing holds back those after it. */
 	for (int round = 0;
 	     (int32_t)(last - position) > 0 && round < MOST_ROUNDS;)
-		if (!ring_next(&stream.ring, &position))
+		if (!ring_next(&stream_ring, &position))
 			sys_wait_a_little(&round);
 	drain(now, true, end);
 	return stream.recorded;

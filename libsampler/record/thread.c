@@ -25,8 +25,8 @@ enum slot_state { SLOT_UNUSED, SLOT_FREE, SLOT_TAKEN, SLOT_LIVE };
 THREAD_LOCAL struct thread *thread_current;
 
 /* Apart from the blocks, so that a search touches few pages. */
-static _Atomic uint8_t states[THREAD_LIMIT];
-static struct thread_block *blocks[THREAD_LIMIT];
+LARGE _Atomic uint8_t thread_states[THREAD_LIMIT];
+LARGE struct thread_block *thread_blocks[THREAD_LIMIT];
 static _Atomic uint32_t slots_used;
 static _Atomic uint32_t last_id;
 
@@ -37,7 +37,7 @@ uint32_t thread_slot_count(void)
 
 static struct thread *prepare(uint32_t slot)
 {
-	struct thread *thread = &blocks[slot]->thread;
+	struct thread *thread = &thread_blocks[slot]->thread;
 
 	memset(thread, 0, offsetof(struct thread, stack));
 	thread->slot = slot;
@@ -48,10 +48,10 @@ static struct thread *prepare(uint32_t slot)
 struct thread *thread_acquire(void)
 {
 	for (uint32_t slot = 0; slot < thread_slot_count(); slot++) {
-		uint8_t state = load_relaxed(&states[slot]);
+		uint8_t state = load_relaxed(&thread_states[slot]);
 
 		if (state == SLOT_FREE &&
-		    atomic_compare_exchange_strong(&states[slot], &state,
+		    atomic_compare_exchange_strong(&thread_states[slot], &state,
 						   SLOT_TAKEN))
 			return prepare(slot);
 	}
@@ -64,51 +64,53 @@ struct thread *thread_acquire(void)
 	if (slot >= THREAD_LIMIT)
 		return NULL;
 	SYS(mprotect, block->guard, sizeof(block->guard), PROT_NONE);
-	blocks[slot] = block;
-	states[slot] = SLOT_TAKEN;
+	thread_blocks[slot] = block;
+	thread_states[slot] = SLOT_TAKEN;
 	return prepare(slot);
 }
 
 void thread_publish(struct thread *thread)
 {
-	states[thread->slot] = SLOT_LIVE;
+	thread_states[thread->slot] = SLOT_LIVE;
 }
 
 void thread_withdraw(struct thread *thread)
 {
-	states[thread->slot] = SLOT_TAKEN;
+	thread_states[thread->slot] = SLOT_TAKEN;
 }
 
 void thread_release(struct thread *thread)
 {
-	states[thread->slot] = SLOT_FREE;
+	thread_states[thread->slot] = SLOT_FREE;
 }
 
 struct thread *thread_in_slot(uint32_t slot)
 {
-	return states[slot] == SLOT_LIVE ? &blocks[slot]->thread : NULL;
+	return thread_states[slot] == SLOT_LIVE ? &thread_blocks[slot]->thread :
+						  NULL;
 }
 
 void thread_release_others(void)
 {
 	for (uint32_t slot = 0; slot < thread_slot_count(); slot++)
-		if (states[slot] != SLOT_UNUSED &&
-		    &blocks[slot]->thread != thread_current)
-			states[slot] = SLOT_FREE;
+		if (thread_states[slot] != SLOT_UNUSED &&
+		    &thread_blocks[slot]->thread != thread_current)
+			thread_states[slot] = SLOT_FREE;
 }
 
 stack_t thread_signal_stack(const struct thread *thread)
 {
-	return (stack_t){ .ss_sp = blocks[thread->slot]->signal_stack,
+	return (stack_t){ .ss_sp = thread_blocks[thread->slot]->signal_stack,
 			  .ss_size = SIGNAL_STACK_SIZE };
 }
 
 void *thread_aside_stack_top(struct thread *thread)
 {
-	return blocks[thread->slot]->aside_stack + ASIDE_STACK_SIZE;
+	return thread_blocks[thread->slot]->aside_stack + ASIDE_STACK_SIZE;
 }
 
-bool thread_work(struct thread *thread, void (*work)(void *), void *argument)
+HOT bool thread_work(struct thread *thread, void (*work)(void *),
+		     void *argument)
 {
 	if (atomic_exchange(&thread->is_busy, true))
 		return false;

@@ -8,7 +8,7 @@
 #define EXTENSION ".samples"
 #define NUMBER_COUNT (offsetof(struct run, path) / sizeof(uint64_t))
 
-struct run run;
+LARGE struct run run;
 
 static void expand(const char *pattern, pid_t pid, struct text *path)
 {

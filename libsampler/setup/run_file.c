@@ -42,7 +42,7 @@ static long write_some(int descriptor, const void *data, size_t size)
 	return written ? written : -EIO;
 }
 
-long run_file_write(int descriptor, const void *data, size_t size)
+HOT long run_file_write(int descriptor, const void *data, size_t size)
 {
 	for (size_t done = 0; done < size;) {
 		long written = write_some(descriptor, (const char *)data + done,

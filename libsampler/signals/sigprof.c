@@ -165,7 +165,7 @@ COLD static void handle_for_program(siginfo_t *info, ucontext_t *context)
 	deliver(info, context);
 }
 
-void sigprof_handle(int number, siginfo_t *info, void *context)
+HOT void sigprof_handle(int number, siginfo_t *info, void *context)
 {
 	enum signal_source source = timers_source_of(info);
 

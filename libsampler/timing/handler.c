@@ -26,7 +26,7 @@ COLD static void rest(struct thread *thread)
 		timers_stop_all();
 }
 
-static void take_sample(void *argument)
+HOT static void take_sample(void *argument)
 {
 	const struct interruption *interruption = argument;
 	struct thread *thread = thread_current;
@@ -61,8 +61,8 @@ static void take_sample(void *argument)
 		pace_review(thread, sample.time);
 }
 
-void handler_take_sample(enum signal_source source, const siginfo_t *info,
-			 const ucontext_t *context)
+HOT void handler_take_sample(enum signal_source source, const siginfo_t *info,
+			     const ucontext_t *context)
 {
 	struct interruption interruption = {
 		source, info, arch_context_of_running_code(context)

@@ -186,8 +186,8 @@ static int64_t measure_system_time(struct thread *thread)
 	return MIN(owed, seen + 2 * LONGEST_FAIR_GAP * timers_tick_period());
 }
 
-void meter_weigh_tick(struct thread *thread, const siginfo_t *info,
-		      const ucontext_t *context, struct sample *sample)
+HOT void meter_weigh_tick(struct thread *thread, const siginfo_t *info,
+			  const ucontext_t *context, struct sample *sample)
 {
 	struct thread_meter *meter = &thread->meter;
 	int64_t elapsed = sample->time - meter->last_sample_time;
@@ -209,7 +209,7 @@ void meter_weigh_tick(struct thread *thread, const siginfo_t *info,
 	}
 }
 
-void meter_weigh_precise(struct thread *thread, struct sample *sample)
+HOT void meter_weigh_precise(struct thread *thread, struct sample *sample)
 {
 	struct thread_meter *meter = &thread->meter;
 	int64_t period = thread->timers.precise_period;

@@ -28,7 +28,7 @@ static atomic_int pauses, wake_word;
 static atomic_bool is_stopping, is_visiting;
 static atomic_int threads;
 /* By slot, and apart from the threads, so that a pass touches few pages. */
-static _Atomic int64_t visit_due[THREAD_LIMIT];
+LARGE _Atomic int64_t visit_due[THREAD_LIMIT];
 
 static bool is_needed(void)
 {
@@ -177,7 +177,7 @@ void observer_remove_thread(struct thread *thread)
 	threads--;
 }
 
-void observer_expect_change(const struct thread *thread)
+HOT void observer_expect_change(const struct thread *thread)
 {
 	if (is_needed() && thread->waits.is_blocked)
 		store_relaxed(&visit_due[thread->slot], 0);

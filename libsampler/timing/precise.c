@@ -18,7 +18,7 @@
 
 static atomic_bool is_refused;
 
-bool precise_is_wanted(void)
+HOT bool precise_is_wanted(void)
 {
 	return settings.timer == SAMPLE_TIMER_PRECISE ||
 	       (settings.timer == SAMPLE_TIMER_AUTO &&

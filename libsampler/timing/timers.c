@@ -12,23 +12,23 @@
 static atomic_bool uses_thread_timers;
 static atomic_bool itimer_is_ours, itimer_is_claimed, itimer_was_paused;
 
-int64_t timers_tick_period(void)
+HOT int64_t timers_tick_period(void)
 {
 	return MAX(settings.period, settings.tick);
 }
 
-bool timers_hold_itimer(void)
+HOT bool timers_hold_itimer(void)
 {
 	return load_relaxed(&itimer_is_ours);
 }
 
-bool timers_await_handover(void)
+HOT bool timers_await_handover(void)
 {
 	return timers_hold_itimer() && !uses_thread_timers &&
 	       settings.timer != SAMPLE_TIMER_ITIMER;
 }
 
-enum signal_source timers_source_of(const siginfo_t *info)
+HOT enum signal_source timers_source_of(const siginfo_t *info)
 {
 	if (info->si_code == SI_TIMER)
 		return info->si_value.sival_ptr == &uses_thread_timers ?

@@ -228,9 +228,20 @@ static bool run_register_instruction(struct interpreter *state, uint8_t opcode,
 	}
 }
 
+static void move_to(struct interpreter *state, uintptr_t location)
+{
+	struct address_range *covers = &state->row->covers;
+
+	state->location = location;
+	if (location <= state->target)
+		covers->start = MAX(covers->start, location);
+	else
+		covers->end = MIN(covers->end, location);
+}
+
 static void advance(struct interpreter *state, uint64_t distance)
 {
-	state->location += distance * state->common->code_factor;
+	move_to(state, state->location + distance * state->common->code_factor);
 }
 
 static bool run_instruction(struct interpreter *state, uint8_t opcode,
@@ -251,8 +262,8 @@ static bool run_instruction(struct interpreter *state, uint8_t opcode,
 		advance(state, cursor_read(program, uint32_t));
 		return true;
 	case DW_CFA_set_loc:
-		state->location =
-			read_pointer(program, state->common->pointer_encoding);
+		move_to(state,
+			read_pointer(program, state->common->pointer_encoding));
 		return true;
 	case DW_CFA_def_cfa:
 	case DW_CFA_def_cfa_sf:
@@ -309,8 +320,8 @@ static bool run_program(struct interpreter *state, struct dwarf_cursor program)
 	return !program.failed;
 }
 
-enum cfi_result cfi_find_row(const struct mapping *mapping, uintptr_t address,
-			     struct cfi_row *row)
+HOT enum cfi_result cfi_find_row(const struct mapping *mapping,
+				 uintptr_t address, struct cfi_row *row)
 {
 	const uint8_t *entry = find_description(mapping, address);
 
@@ -340,6 +351,8 @@ enum cfi_result cfi_find_row(const struct mapping *mapping, uintptr_t address,
 		return CFI_MALFORMED;
 	if (address - row->function >= size)
 		return CFI_ABSENT;
+	row->covers =
+		(struct address_range){ row->function, row->function + size };
 
 	/* Not initialised as a whole, which would touch a kilobyte. */
 	struct interpreter state;

@@ -36,6 +36,8 @@ struct cfi_rules {
 struct cfi_row {
 	struct cfi_rules rules;
 	uintptr_t function;
+	/* The instructions that these rules hold for. */
+	struct address_range covers;
 	const uint8_t *entry;
 	/* The "caller" was interrupted, so its address follows no call. */
 	bool is_signal_frame;

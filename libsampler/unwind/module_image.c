@@ -14,7 +14,7 @@
 /* Of a module with no build ID, this much of the unwind table is hashed. */
 #define HASHED_TABLE_SIZE 512
 
-static char paths[MODULE_LIMIT * 128];
+LARGE char module_paths[MODULE_LIMIT * 128];
 static atomic_size_t paths_used;
 
 bool module_image_at(uintptr_t start, struct module_image *image)
@@ -175,9 +175,10 @@ void module_image_locate_file(const struct module_image *image,
 
 	size_t offset = atomic_fetch_add(&paths_used, path.length + 1);
 
-	module->path = offset + path.length < sizeof(paths) ?
-			       memcpy(paths + offset, buffer, path.length) :
-			       "";
+	module->path =
+		offset + path.length < sizeof(module_paths) ?
+			memcpy(module_paths + offset, buffer, path.length) :
+			"";
 	if (module->build_id_size == 0 &&
 	    SYS(newfstatat, AT_FDCWD, buffer, &status) == 0) {
 		module->file_size = status.st_size;

@@ -11,11 +11,12 @@
 #include "libsampler/unwind/module_image.h"
 #include "sampler_format.h"
 
+#define INITIAL_LIMIT 32
 #define HINT_COUNT 256
 #define LOADER_ENTRY_SIZE 0x50
 
 /* Zeroed and untouched until used. Id 0 stands for no module. */
-static struct module table[MODULE_LIMIT];
+LARGE struct module module_table[MODULE_LIMIT];
 static _Atomic uint32_t last_id;
 
 /* Modules that are never unloaded, and so need no second look. */
@@ -23,18 +24,25 @@ static struct mapping permanent[4];
 static size_t permanent_count;
 static uintptr_t loader_entry;
 
+/* Until the program first calls dlclose(), nor do those that it started with.
+ * Each word is the id and the load bias, as a place, once a walk has found it. */
+static const struct link_map *initial_objects[INITIAL_LIMIT];
+static _Atomic uint64_t initial_found[INITIAL_LIMIT];
+static atomic_uint initial_found_count;
+static atomic_bool has_unloaded;
+
 /* The module that was last seen at a load address; checked before use. */
 static _Atomic uint16_t hints[HINT_COUNT];
 static atomic_int unloads_under_way;
 
-struct module *modules_get(uint32_t id)
+HOT struct module *modules_get(uint32_t id)
 {
-	return &table[id];
+	return &module_table[id];
 }
 
 static struct mapping mapping_of(uint32_t id, uintptr_t bias)
 {
-	const struct address_range *code = &table[id].code;
+	const struct address_range *code = &module_table[id].code;
 
 	return (struct mapping){ .start = bias + code->start,
 				 .size = code->end - code->start,
@@ -50,13 +58,13 @@ COLD static uint32_t identify(const struct module_image *image)
 	uint32_t id = MIN(last_id, MODULE_LIMIT - 1);
 
 	for (; id > 0; id--)
-		if (table[id].fingerprint == fingerprint)
+		if (module_table[id].fingerprint == fingerprint)
 			return id;
 	if (last_id >= MODULE_LIMIT - 1 || (id = ++last_id) >= MODULE_LIMIT)
 		return 0;
 	module_image_locate_file(image, &found);
-	memcpy(&table[id], &found, sizeof(found));
-	table[id].fingerprint = fingerprint;
+	memcpy(&module_table[id], &found, sizeof(found));
+	module_table[id].fingerprint = fingerprint;
 	return id;
 }
 
@@ -71,6 +79,35 @@ static bool has_same_build_id(const struct module *module,
 	       offset <= ARCH_PAGE_SIZE - MODULE_MAX_BUILD_ID &&
 	       memcmp((const void *)(start + offset), module->build_id,
 		      module->build_id_size) == 0;
+}
+
+static void keep_if_initial(const struct link_map *object,
+			    const struct mapping *mapping)
+{
+	for (size_t i = 0; !has_unloaded && i < INITIAL_LIMIT; i++) {
+		if (initial_objects[i] == object &&
+		    mapping->bias == place_address(mapping->bias) &&
+		    initial_found_count < INITIAL_LIMIT) {
+			initial_found[initial_found_count++ % INITIAL_LIMIT] =
+				place_make(mapping->id, mapping->bias);
+			return;
+		}
+	}
+}
+
+static bool find_initial(uintptr_t address, struct mapping *mapping)
+{
+	for (size_t i = 0;
+	     !has_unloaded && i < MIN(initial_found_count, INITIAL_LIMIT);
+	     i++) {
+		uint64_t found = initial_found[i];
+
+		*mapping =
+			mapping_of(place_module(found), place_address(found));
+		if (mapping_holds(mapping, address))
+			return true;
+	}
+	return false;
 }
 
 static bool find_loaded(uintptr_t address, struct mapping *mapping)
@@ -88,7 +125,7 @@ static bool find_loaded(uintptr_t address, struct mapping *mapping)
 	_Atomic uint16_t *hint = &hints[checksum_mix(0, start) % HINT_COUNT];
 	uint32_t id = *hint;
 
-	if (!has_same_build_id(&table[id], &object)) {
+	if (!has_same_build_id(&module_table[id], &object)) {
 		struct module_image image;
 
 		if (!module_image_at(start, &image))
@@ -97,11 +134,14 @@ static bool find_loaded(uintptr_t address, struct mapping *mapping)
 		id = identify(&image);
 		*hint = (uint16_t)id;
 	}
-	*mapping = mapping_of(id, start - table[id].extent.start);
-	return mapping_holds(mapping, address);
+	*mapping = mapping_of(id, start - module_table[id].extent.start);
+	if (!mapping_holds(mapping, address))
+		return false;
+	keep_if_initial(object.dlfo_link_map, mapping);
+	return true;
 }
 
-bool modules_find(uintptr_t address, struct mapping *mapping)
+HOT bool modules_find(uintptr_t address, struct mapping *mapping)
 {
 	for (size_t i = 0; i < permanent_count; i++) {
 		if (mapping_holds(&permanent[i], address)) {
@@ -109,12 +149,14 @@ bool modules_find(uintptr_t address, struct mapping *mapping)
 			return true;
 		}
 	}
-	return find_loaded(address, mapping);
+	return find_initial(address, mapping) || find_loaded(address, mapping);
 }
 
-uintptr_t mapping_readable_end(const struct mapping *mapping, uintptr_t address)
+HOT uintptr_t mapping_readable_end(const struct mapping *mapping,
+				   uintptr_t address)
 {
-	const struct address_range *readable = table[mapping->id].readable;
+	const struct address_range *readable =
+		module_table[mapping->id].readable;
 	uintptr_t own = address - mapping->bias;
 
 	for (int i = 0; i < MODULE_MAX_SEGMENTS; i++)
@@ -123,13 +165,14 @@ uintptr_t mapping_readable_end(const struct mapping *mapping, uintptr_t address)
 	return 0;
 }
 
-bool modules_is_loader_entry(uintptr_t address)
+HOT bool modules_is_loader_entry(uintptr_t address)
 {
 	return address - loader_entry < LOADER_ENTRY_SIZE;
 }
 
 void modules_unloading_begin(void)
 {
+	has_unloaded = true;
 	unloads_under_way++;
 }
 
@@ -142,7 +185,7 @@ static void add_permanent(const struct module_image *image, uint8_t flags)
 {
 	uint32_t id = identify(image);
 
-	table[id].flags = flags;
+	module_table[id].flags = flags;
 	permanent[permanent_count++] = mapping_of(id, image->bias);
 }
 
@@ -170,7 +213,10 @@ void modules_init(void)
 		.name = getauxval(AT_BASE) ? MODULE_OWN_PROGRAM : "",
 	};
 	const ElfW(Ehdr) *loader = (const void *)_r_debug.r_ldbase;
+	const struct link_map *object = _r_debug.r_map;
 
+	for (size_t i = 0; object && i < INITIAL_LIMIT; object = object->l_next)
+		initial_objects[i++] = object;
 	add_permanent(&program, MODULE_PROGRAM);
 	add_permanent_at(gnu_get_libc_version(), 0);
 	add_permanent_at(&last_id, MODULE_SAMPLER);

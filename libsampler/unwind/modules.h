@@ -7,7 +7,8 @@
 
 #include "libsampler/base/base.h"
 
-#define MODULE_LIMIT 8192
+#define MODULE_ID_BITS 13
+#define MODULE_LIMIT (1 << MODULE_ID_BITS)
 #define MODULE_MAX_BUILD_ID 32
 #define MODULE_MAX_SEGMENTS 8
 

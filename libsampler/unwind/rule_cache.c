@@ -1,12 +1,15 @@
 /* Signal-safe, except for rule_cache_init(). */
 #include "libsampler/unwind/rule_cache.h"
 
+#include <sys/mman.h>
+
+#include "libsampler/base/sys.h"
 #include "libsampler/unwind/cfi.h"
 
 #define WORD ((int32_t)sizeof(uint64_t))
 #define FRAME_SIZE_SHIFT (RULE_KIND_BITS + RULE_SAVED_FP_BITS)
 
-_Atomic uint64_t rule_cache[1 << RULE_INDEX_BITS];
+LARGE struct rule_set rule_cache[1 << RULE_SET_BITS];
 static uintptr_t coroutine_return_address;
 
 void rule_cache_init(void)
@@ -32,7 +35,7 @@ static uint32_t condense(const struct cfi_row *row)
 	if (row->is_signal_frame || rules->cfa.how != CFI_IS_OFFSET ||
 	    (rules->cfa_register != REGISTER_SP &&
 	     rules->cfa_register != REGISTER_FP) ||
-	    !fits(rules->cfa.value, RULE_BITS - FRAME_SIZE_SHIFT) ||
+	    !fits(rules->cfa.value, RULE_FRAME_SIZE_BITS) ||
 	    pc.how != CFI_AT_OFFSET || pc.value != -WORD ||
 	    rules->registers[REGISTER_SP].how != CFI_SAME ||
 	    (fp.how != CFI_SAME && !saves_fp))
@@ -44,20 +47,57 @@ static uint32_t condense(const struct cfi_row *row)
 	       (uint32_t)(rules->cfa.value / WORD) << FRAME_SIZE_SHIFT;
 }
 
-uint32_t rule_learn(const struct mapping *mapping, uintptr_t address)
+/* One call is much cheaper than two faults on each page. */
+COLD static void make_cache_resident(void)
 {
-	uint64_t key = rule_key(mapping, address);
+	uintptr_t start = (uintptr_t)rule_cache & ~(ARCH_PAGE_SIZE - 1);
+
+	SYS(madvise, start, (uintptr_t)rule_cache + sizeof(rule_cache) - start,
+	    MADV_POPULATE_WRITE);
+}
+
+static void remember(uint64_t place, uintptr_t before, uintptr_t after,
+		     uint32_t rule)
+{
+	static atomic_uint stores;
+	uint64_t key = rule_key(place);
+	struct rule_set *set = rule_set_of(key);
+	uint64_t offset = (uint8_t)place;
+	uint64_t first = offset - MIN(before, offset);
+	uint64_t last = offset + MIN(after, UINT8_MAX - offset);
+	unsigned int count = load_relaxed(&stores);
+	unsigned int way = 0;
+
+	store_relaxed(&stores, count + 1);
+	if (unlikely(count == 0))
+		make_cache_resident();
+	while (way < RULE_WAYS && load_relaxed(&set->entries[way]))
+		way++;
+	store_relaxed(
+		&set->entries[(way < RULE_WAYS ? way : count) % RULE_WAYS],
+		key << RULE_SET_BITS | first << (RULE_BITS + RULE_BLOCK_BITS) |
+			last << RULE_BITS | rule);
+}
+
+HOT uint32_t rule_learn(const struct mapping *mapping, uint64_t place)
+{
+	uintptr_t address = mapping->bias + place_address(place);
 	struct cfi_row row;
 	enum cfi_result result = cfi_find_row(mapping, address, &row);
-	uint32_t rule = RULE_COMPLEX;
+	uint32_t rule = result == CFI_ABSENT ? RULE_NO_TABLE : RULE_COMPLEX;
 
 	if (address + 1 == coroutine_return_address ||
-	    modules_is_loader_entry(address))
+	    modules_is_loader_entry(address)) {
 		rule = RULE_OUTERMOST;
-	else if (result == CFI_FOUND)
+	} else if (result == CFI_FOUND) {
 		rule = condense(&row);
-	else if (result == CFI_ABSENT)
-		rule = RULE_NO_TABLE;
-	store_relaxed(rule_slot(key), key << RULE_INDEX_BITS | rule);
+		/* The byte before a coroutine's return address is special. */
+		remember(place, address - row.covers.start,
+			 row.covers.end - 1 - address -
+				 (row.covers.end == coroutine_return_address),
+			 rule);
+		return rule;
+	}
+	remember(place, 0, 0, rule);
 	return rule;
 }

@@ -1,6 +1,10 @@
 /* Nearly every frame unwinds by a rule that fits in a few bits. This is the
  * process-wide cache of those rules. An entry is one word, so it is never seen
  * half written, and its key names a module's build, so it is never stale.
+ *
+ * An entry covers as much of a block of code as its rule does, because samples
+ * seldom interrupt the same instruction twice. A block's entries share one line
+ * of the processor's cache.
  * Signal-safe: everything but rule_cache_init(); never waits. */
 #ifndef LIBSAMPLER_UNWIND_RULE_CACHE_H
 #define LIBSAMPLER_UNWIND_RULE_CACHE_H
@@ -8,11 +12,10 @@
 #include "libsampler/unwind/modules.h"
 
 enum rule_kind {
-	RULE_UNKNOWN,
 	/* The frame's top is rule_frame_size() above this register. The return
 	 * address is just under the top, and the caller's frame pointer, if it
 	 * was saved, is rule_saved_fp() under it. */
-	RULE_FROM_SP,
+	RULE_FROM_SP = 1,
 	RULE_FROM_FP,
 	RULE_OUTERMOST,
 	RULE_NO_TABLE,
@@ -20,13 +23,24 @@ enum rule_kind {
 	RULE_COMPLEX,
 };
 
-#define RULE_BITS 30
 #define RULE_KIND_BITS 3
-#define RULE_SAVED_FP_BITS 7
-#define RULE_KEY_BITS 48
-#define RULE_INDEX_BITS (RULE_KEY_BITS - (64 - RULE_BITS))
+#define RULE_SAVED_FP_BITS 4
+#define RULE_FRAME_SIZE_BITS 14
+#define RULE_BITS (RULE_KIND_BITS + RULE_SAVED_FP_BITS + RULE_FRAME_SIZE_BITS)
 
-extern _Atomic uint64_t rule_cache[1 << RULE_INDEX_BITS];
+/* From the top, an entry holds: the key less the bits that chose its set, the
+ * first and last offset that it covers in the block, and the rule. */
+#define RULE_BLOCK_BITS 8
+#define RULE_KEY_BITS (MODULE_ID_BITS + 32 - RULE_BLOCK_BITS)
+#define RULE_TAG_SHIFT (RULE_BITS + 2 * RULE_BLOCK_BITS)
+#define RULE_SET_BITS (RULE_KEY_BITS - (64 - RULE_TAG_SHIFT))
+#define RULE_WAYS 8
+
+struct rule_set {
+	_Alignas(64) _Atomic uint64_t entries[RULE_WAYS];
+};
+
+extern struct rule_set rule_cache[1 << RULE_SET_BITS];
 
 static inline enum rule_kind rule_kind(uint32_t rule)
 {
@@ -45,34 +59,42 @@ static inline uintptr_t rule_frame_size(uint32_t rule)
 	       sizeof(uint64_t);
 }
 
-/* Multiplying by an odd number permutes the keys, so the index and the rest of
- * the product together identify one. Code segments are smaller than 4 GiB. */
-static inline uint64_t rule_key(const struct mapping *mapping,
-				uintptr_t address)
+/* Multiplying by an odd number permutes the keys, so the set and the rest of the
+ * product together identify one. No module has 4 GiB of code. */
+static inline uint64_t rule_key(uint64_t place)
 {
-	uint64_t key = (uint64_t)mapping->id << 32 |
-		       (uint32_t)(address - mapping->start);
+	uint64_t key =
+		((uint64_t)place_module(place) << 32 | (uint32_t)place) >>
+		RULE_BLOCK_BITS;
 
-	return key * (UINT64_C(0x9e3779b97f4b) << (64 - RULE_KEY_BITS));
+	return key * (UINT64_C(0x13c6ef372f) << (64 - RULE_KEY_BITS));
 }
 
-static inline _Atomic uint64_t *rule_slot(uint64_t key)
+static inline struct rule_set *rule_set_of(uint64_t key)
 {
-	return &rule_cache[key >> (64 - RULE_INDEX_BITS)];
+	return &rule_cache[key >> (64 - RULE_SET_BITS)];
 }
 
 void rule_cache_init(void);
-uint32_t rule_learn(const struct mapping *mapping, uintptr_t address);
+uint32_t rule_learn(const struct mapping *mapping, uint64_t place);
 
-static inline uint32_t rule_find(const struct mapping *mapping,
-				 uintptr_t address)
+static inline uint32_t rule_find(const struct mapping *mapping, uint64_t place)
 {
-	uint64_t key = rule_key(mapping, address);
-	uint64_t rule = load_relaxed(rule_slot(key)) ^ key << RULE_INDEX_BITS;
+	uint64_t key = rule_key(place);
+	struct rule_set *set = rule_set_of(key);
 
-	if (likely(rule - 1 < (1 << RULE_BITS) - 1))
-		return (uint32_t)rule;
-	return rule_learn(mapping, address);
+	for (int way = 0; way < RULE_WAYS; way++) {
+		uint64_t entry = load_relaxed(&set->entries[way]);
+		uint8_t first =
+			(uint8_t)(entry >> (RULE_BITS + RULE_BLOCK_BITS));
+		uint8_t last = (uint8_t)(entry >> RULE_BITS);
+
+		/* Module ids start at 1, but a tag can be 0, as in an empty way. */
+		if ((entry ^ key << RULE_SET_BITS) >> RULE_TAG_SHIFT == 0 &&
+		    (uint8_t)place >= first && (uint8_t)place <= last && entry)
+			return entry & ((1 << RULE_BITS) - 1);
+	}
+	return rule_learn(mapping, place);
 }
 
 #endif

@@ -16,7 +16,7 @@ static void read_directly(struct stack_memory *memory, uintptr_t start,
 	memory->direct_size = end - start >= WORD ? end - start - WORD + 1 : 0;
 }
 
-void stack_memory_init(struct stack_memory *memory, int descriptor)
+HOT void stack_memory_init(struct stack_memory *memory, int descriptor)
 {
 	memory->own = (struct address_range){ 0 };
 	memory->direct_start = memory->direct_size = 0;
@@ -24,8 +24,8 @@ void stack_memory_init(struct stack_memory *memory, int descriptor)
 	memory->descriptor = descriptor;
 }
 
-void stack_memory_start_at(struct stack_memory *memory,
-			   const struct stack_bounds *stack, uintptr_t sp)
+HOT void stack_memory_start_at(struct stack_memory *memory,
+			       const struct stack_bounds *stack, uintptr_t sp)
 {
 	/* Pages under the stack pointer's may be a guard, or not there yet. */
 	uintptr_t start = MAX(sp - ARCH_RED_ZONE, sp & ~(ARCH_PAGE_SIZE - 1));

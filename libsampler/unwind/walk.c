@@ -11,6 +11,7 @@
 
 #define WORD sizeof(uint64_t)
 #define MAPPINGS_KEPT 4
+#define MOST_PREFETCHED 64u
 #define MAX_FRAME_SIZE (1 << 20)
 /* Stands for a frame pointer that is not known. */
 #define UNKNOWN_FP UINT64_MAX
@@ -44,7 +45,7 @@ void walk_init(void)
 }
 
 /* Outside any module, the result is empty. */
-static struct mapping find_mapping(struct walk *walk, uintptr_t address)
+HOT static struct mapping find_mapping(struct walk *walk, uintptr_t address)
 {
 	struct mapping mapping;
 
@@ -241,9 +242,17 @@ static void drop_unconfirmed_frames(struct call_stack *stack,
 		stack->depth--;
 }
 
-static void walk_stack(const struct registers *registers,
-		       const struct stack_bounds *bounds, int memory,
-		       struct call_stack *stack)
+/* Each step waits for the one before, so fetch ahead what they will likely need:
+ * the rules of the thread's previous stack. */
+static void prefetch_rules(const struct call_stack *previous)
+{
+	for (uint32_t i = 1; i < MIN(previous->depth, MOST_PREFETCHED); i++)
+		__builtin_prefetch(rule_set_of(rule_key(previous->frames[i])));
+}
+
+HOT static void walk_stack(const struct registers *registers,
+			   const struct stack_bounds *bounds, int memory,
+			   struct call_stack *stack)
 {
 	struct frame frame = frame_of(registers, true);
 	struct mapping mapping = { 0 };
@@ -252,6 +261,7 @@ static void walk_stack(const struct registers *registers,
 	/* Not initialised as a whole, which would touch two kilobytes. */
 	struct walk walk;
 
+	prefetch_rules(stack);
 	walk.bounds = bounds;
 	walk.full = *registers;
 	walk.full_depth = walk.interrupted_depth = walk.chained_depth = 0;
@@ -268,7 +278,7 @@ static void walk_stack(const struct registers *registers,
 			place_make(mapping.id,
 				   place_address(frame.address - mapping.bias));
 		if (likely(mapping.id))
-			rule = rule_find(&mapping, frame.address);
+			rule = rule_find(&mapping, stack->frames[depth]);
 
 		if (likely(rule_kind(rule) == RULE_FROM_SP)) {
 			end = step_by_rule(&walk.memory, rule, frame.sp,
@@ -292,8 +302,9 @@ static void walk_stack(const struct registers *registers,
 		drop_unconfirmed_frames(stack, walk.interrupted_depth);
 }
 
-void walk_own_stack(const struct registers *registers,
-		    const struct stack_bounds *bounds, struct call_stack *stack)
+HOT void walk_own_stack(const struct registers *registers,
+			const struct stack_bounds *bounds,
+			struct call_stack *stack)
 {
 	walk_stack(registers, bounds, -1, stack);
 }

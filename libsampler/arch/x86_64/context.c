@@ -2,9 +2,10 @@
 #include <signal.h>
 
 #include "libsampler/arch/arch.h"
+#include "libsampler/base/base.h"
 
-void arch_registers_from_context(struct registers *registers,
-				 const ucontext_t *context)
+HOT void arch_registers_from_context(struct registers *registers,
+				     const ucontext_t *context)
 {
 	static const uint8_t slot_of[REGISTER_COUNT] = {
 		REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
@@ -18,7 +19,7 @@ void arch_registers_from_context(struct registers *registers,
 	registers->known = REGISTER_BIT(REGISTER_COUNT) - 1;
 }
 
-const ucontext_t *arch_context_of_running_code(const ucontext_t *context)
+HOT const ucontext_t *arch_context_of_running_code(const ucontext_t *context)
 {
 	/* The kernel's frame: a return address, its context, then the info. */
 	const uint64_t info_offset =

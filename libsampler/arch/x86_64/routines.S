@@ -15,7 +15,7 @@
 	.size \name, . - \name
 .endm
 
-	.text
+	.section .text.hot, "ax", @progbits
 
 function arch_call_on_stack
 	push %rbp
