@@ -120,11 +120,16 @@ static size_t stack_size_of(const pthread_attr_t *attributes)
 	return size;
 }
 
-struct thread *threads_prepare(const pthread_attr_t *attributes,
-			       void *(*routine)(void *), void *argument)
+void threads_expect_another(void)
 {
 	if (timers_await_handover())
 		thread_work_undisturbed(hand_over, NULL);
+}
+
+struct thread *threads_prepare(const pthread_attr_t *attributes,
+			       void *(*routine)(void *), void *argument)
+{
+	threads_expect_another();
 
 	struct thread *thread = stream_is_open() ? thread_acquire() : NULL;
 

@@ -12,6 +12,10 @@ bool threads_init(void);
 /* For the only thread of a new process, with signals blocked. */
 void threads_begin_process(struct thread *thread, bool is_root);
 
+/* Another thread is about to start, whose ticks of ITIMER_PROF could wake this
+ * one. Signal-safe: yes. */
+void threads_expect_another(void);
+
 /* Call it before creating a thread that is to run `routine`. If it returns a
  * thread, create one that runs threads_main() with it instead, or else release
  * it. `attributes` may be NULL. Signal-safe: no. */

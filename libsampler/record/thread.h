@@ -33,6 +33,11 @@ struct thread_meter {
 	bool is_precise;
 };
 
+/* What timing/pace.c judges a thread by. `ticks` is its use as the tick saw it. */
+struct conduct {
+	int64_t elapsed, used, sleeps, ticks;
+};
+
 /* Used by timing/timers.c, precise.c and pace.c. */
 struct thread_timers {
 	/* A POSIX timer's id plus one, or 0. */
@@ -41,8 +46,9 @@ struct thread_timers {
 	void *_Atomic precise_page;
 	int64_t precise_period;
 	bool precise_failed;
-	int64_t next_review, review_time, review_used, review_ticks,
-		review_sleeps;
+	int64_t next_review;
+	/* As of the last verdict. */
+	struct conduct reviewed;
 };
 
 /* Used by timing/waits.c, under its lock. */

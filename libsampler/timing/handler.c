@@ -5,6 +5,7 @@
 
 #include "libsampler/base/clock.h"
 #include "libsampler/record/sampling.h"
+#include "libsampler/setup/settings.h"
 #include "libsampler/timing/meter.h"
 #include "libsampler/timing/observer.h"
 #include "libsampler/timing/pace.h"
@@ -50,6 +51,12 @@ HOT static void take_sample(void *argument)
 	else
 		meter_weigh_tick(thread, interruption->info,
 				 interruption->context, &sample);
+	/* Threads that no wrapper sees, such as io_uring's, use CPU time too. */
+	if (unlikely(sample.weight < settings.tick / 4 &&
+		     timers_await_handover())) {
+		timers_hand_over();
+		return;
+	}
 	if (sample.weight > 0) {
 		thread->meter.charged += sample.weight;
 		arch_registers_from_context(&registers, interruption->context);

@@ -23,11 +23,30 @@
 #define REVIEW_SOON (8 * MILLISECOND)
 #define REVIEW_LATER (50 * MILLISECOND)
 
+static bool read_conduct(int64_t now, struct conduct *conduct)
+{
+	struct rusage usage = { 0 };
+
+	if (SYS(getrusage, RUSAGE_THREAD, &usage) != 0)
+		return false;
+	*conduct = (struct conduct){
+		.elapsed = now,
+		.used = timeval_to_ns(usage.ru_utime) +
+			timeval_to_ns(usage.ru_stime),
+		/* Loading code from disk says nothing of how it will run. */
+		.sleeps = usage.ru_nvcsw - usage.ru_majflt,
+		.ticks = clock_read(clock_of_thread(0, CPU_TICKS)),
+	};
+	return true;
+}
+
 void pace_begin(struct thread *thread, bool is_root)
 {
-	thread->timers.review_time = thread->start_time;
-	thread->timers.review_used = thread->used_before_start;
-	thread->timers.review_ticks = thread->used_before_start;
+	thread->timers.reviewed =
+		(struct conduct){ .elapsed = thread->start_time };
+	/* A process's first thread has a past, from before its exec. */
+	if (thread->used_before_start > 0)
+		read_conduct(thread->start_time, &thread->timers.reviewed);
 	thread->timers.next_review = thread->start_time + LEAST_TIME;
 	if (!precise_is_wanted() || usage_is_stopped())
 		return;
@@ -40,13 +59,6 @@ void pace_begin(struct thread *thread, bool is_root)
 		aside_join(&thread->aside);
 	}
 }
-
-/* What a thread has done since its last verdict. */
-struct conduct {
-	int64_t elapsed, used, sleeps;
-	/* Its use as the tick saw it. */
-	int64_t ticks;
-};
 
 static bool has_enough_evidence(const struct conduct *conduct, bool is_precise)
 {
@@ -74,18 +86,16 @@ static void judge(struct thread *thread, int64_t now)
 {
 	struct thread_timers *timers = &thread->timers;
 	bool is_precise = precise_is_running(thread);
-	struct rusage usage = { 0 };
+	struct conduct total;
 
-	if (SYS(getrusage, RUSAGE_THREAD, &usage) != 0)
+	if (!read_conduct(now, &total))
 		return;
 
 	struct conduct conduct = {
-		.elapsed = now - timers->review_time,
-		.used = timeval_to_ns(usage.ru_utime) +
-			timeval_to_ns(usage.ru_stime) - timers->review_used,
-		.sleeps = usage.ru_nvcsw - timers->review_sleeps,
-		.ticks = clock_read(clock_of_thread(0, CPU_TICKS)) -
-			 timers->review_ticks,
+		.elapsed = total.elapsed - timers->reviewed.elapsed,
+		.used = total.used - timers->reviewed.used,
+		.sleeps = MAX(total.sleeps - timers->reviewed.sleeps, 0),
+		.ticks = total.ticks - timers->reviewed.ticks,
 	};
 
 	if (!has_enough_evidence(&conduct, is_precise)) {
@@ -96,10 +106,7 @@ static void judge(struct thread *thread, int64_t now)
 			timers->next_review = now + REVIEW_SOON;
 		return;
 	}
-	timers->review_time = now;
-	timers->review_used += conduct.used;
-	timers->review_sleeps += conduct.sleeps;
-	timers->review_ticks += conduct.ticks;
+	timers->reviewed = total;
 	if (needs_precise_timer(&conduct, is_precise))
 		precise_start(thread);
 	else if (is_precise)

@@ -14,7 +14,8 @@
 /* Of a module with no build ID, this much of the unwind table is hashed. */
 #define HASHED_TABLE_SIZE 512
 
-LARGE char module_paths[MODULE_LIMIT * 128];
+/* Enough for a few hundred; further paths take a page each. */
+LARGE char module_paths[32 << 10];
 static atomic_size_t paths_used;
 
 bool module_image_at(uintptr_t start, struct module_image *image)

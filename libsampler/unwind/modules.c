@@ -11,12 +11,17 @@
 #include "libsampler/unwind/module_image.h"
 #include "sampler_format.h"
 
+#define BLOCK_SIZE 128
 #define INITIAL_LIMIT 32
 #define HINT_COUNT 256
 #define LOADER_ENTRY_SIZE 0x50
 
-/* Zeroed and untouched until used. Id 0 stands for no module. */
-LARGE struct module module_table[MODULE_LIMIT];
+/* Mapped a block at a time, because mlockall() makes all that is mapped
+ * resident. Id 0 stands for no module. */
+LARGE struct module first_modules[BLOCK_SIZE];
+static struct module *_Atomic blocks[MODULE_LIMIT / BLOCK_SIZE] = {
+	first_modules
+};
 static _Atomic uint32_t last_id;
 
 /* Modules that are never unloaded, and so need no second look. */
@@ -37,12 +42,12 @@ static atomic_int unloads_under_way;
 
 HOT struct module *modules_get(uint32_t id)
 {
-	return &module_table[id];
+	return &blocks[id / BLOCK_SIZE][id % BLOCK_SIZE];
 }
 
 static struct mapping mapping_of(uint32_t id, uintptr_t bias)
 {
-	const struct address_range *code = &module_table[id].code;
+	const struct address_range *code = &modules_get(id)->code;
 
 	return (struct mapping){ .start = bias + code->start,
 				 .size = code->end - code->start,
@@ -50,21 +55,43 @@ static struct mapping mapping_of(uint32_t id, uintptr_t bias)
 				 .id = id };
 }
 
+/* Returns 0 if there is no room. An id's block is there before the id is. */
+static uint32_t take_id(void)
+{
+	uint32_t id = last_id;
+
+	do {
+		if (id + 1 == MODULE_LIMIT)
+			return 0;
+
+		struct module *_Atomic *block = &blocks[(id + 1) / BLOCK_SIZE];
+		struct module *none = NULL;
+
+		if (!*block)
+			atomic_compare_exchange_strong(
+				block, &none, sys_map(sizeof(first_modules)));
+		if (!*block)
+			return 0;
+	} while (!atomic_compare_exchange_weak(&last_id, &id, id + 1));
+	return id + 1;
+}
+
 /* Two threads may add the same module at once, which only wastes an id. */
 COLD static uint32_t identify(const struct module_image *image)
 {
 	struct module found = { 0 };
 	uint64_t fingerprint = module_image_read(image, &found);
-	uint32_t id = MIN(last_id, MODULE_LIMIT - 1);
+	uint32_t id = last_id;
 
 	for (; id > 0; id--)
-		if (module_table[id].fingerprint == fingerprint)
+		if (modules_get(id)->fingerprint == fingerprint)
 			return id;
-	if (last_id >= MODULE_LIMIT - 1 || (id = ++last_id) >= MODULE_LIMIT)
+	id = take_id();
+	if (id == 0)
 		return 0;
 	module_image_locate_file(image, &found);
-	memcpy(&module_table[id], &found, sizeof(found));
-	module_table[id].fingerprint = fingerprint;
+	memcpy(modules_get(id), &found, sizeof(found));
+	modules_get(id)->fingerprint = fingerprint;
 	return id;
 }
 
@@ -125,7 +152,7 @@ static bool find_loaded(uintptr_t address, struct mapping *mapping)
 	_Atomic uint16_t *hint = &hints[checksum_mix(0, start) % HINT_COUNT];
 	uint32_t id = *hint;
 
-	if (!has_same_build_id(&module_table[id], &object)) {
+	if (!has_same_build_id(modules_get(id), &object)) {
 		struct module_image image;
 
 		if (!module_image_at(start, &image))
@@ -134,7 +161,7 @@ static bool find_loaded(uintptr_t address, struct mapping *mapping)
 		id = identify(&image);
 		*hint = (uint16_t)id;
 	}
-	*mapping = mapping_of(id, start - module_table[id].extent.start);
+	*mapping = mapping_of(id, start - modules_get(id)->extent.start);
 	if (!mapping_holds(mapping, address))
 		return false;
 	keep_if_initial(object.dlfo_link_map, mapping);
@@ -156,7 +183,7 @@ HOT uintptr_t mapping_readable_end(const struct mapping *mapping,
 				   uintptr_t address)
 {
 	const struct address_range *readable =
-		module_table[mapping->id].readable;
+		modules_get(mapping->id)->readable;
 	uintptr_t own = address - mapping->bias;
 
 	for (int i = 0; i < MODULE_MAX_SEGMENTS; i++)
@@ -185,7 +212,7 @@ static void add_permanent(const struct module_image *image, uint8_t flags)
 {
 	uint32_t id = identify(image);
 
-	module_table[id].flags = flags;
+	modules_get(id)->flags = flags;
 	permanent[permanent_count++] = mapping_of(id, image->bias);
 }
 

@@ -1,10 +1,12 @@
 /* Starting other processes, and ending this one, in ways that libc's own hooks
  * do not report. */
+#include <sched.h>
 #include <unistd.h>
 
 #include "libsampler/arch/arch.h"
 #include "libsampler/control/control.h"
 #include "libsampler/control/library.h"
+#include "libsampler/control/threads.h"
 #include "libsampler/signals/actions.h"
 #include "libsampler/wrap/wrapper.h"
 
@@ -36,6 +38,18 @@ WRAPPER(int, daemon, (int keep_folder, int keep_descriptors))
 {
 	control_flush_as_ended();
 	return REAL(daemon)(keep_folder, keep_descriptors);
+}
+
+DECLARE_REAL(clone);
+
+WRAPPER(int, clone,
+	(int (*function)(void *), void *stack, int flags, void *argument,
+	 pid_t *parent_tid, void *tls, pid_t *child_tid))
+{
+	if (flags & CLONE_THREAD)
+		threads_expect_another();
+	return REAL(clone)(function, stack, flags, argument, parent_tid, tls,
+			   child_tid);
 }
 
 #define SPAWN(name, version)                                     \

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "libsampler/control/control.h"
+#include "libsampler/control/threads.h"
 #include "libsampler/signals/mask.h"
 #include "libsampler/wrap/descriptors.h"
 #include "libsampler/wrap/exec.h"
@@ -128,6 +129,9 @@ WRAPPER(long, syscall,
 	case SYS_clock_nanosleep:
 	case SYS_io_uring_enter:
 		sleeps_announce();
+		break;
+	case SYS_io_uring_setup:
+		threads_expect_another();
 		break;
 	case SYS_close:
 		if (descriptors_refuse_close((int)a))

@@ -137,14 +137,14 @@ gboolean child_wait(Child *child, gint64 timeout)
 	return TRUE;
 }
 
-void child_imitate_end(const Child *child)
+void child_imitate_end(int status)
 {
 	sigset_t fatal;
 
-	if (!WIFSIGNALED(child->status))
-		exit(WEXITSTATUS(child->status));
+	if (!WIFSIGNALED(status))
+		exit(WEXITSTATUS(status));
 
-	int number = WTERMSIG(child->status);
+	int number = WTERMSIG(status);
 
 	/* Our core dump would replace the program's. */
 	prctl(PR_SET_DUMPABLE, 0);

@@ -31,8 +31,8 @@ gboolean child_release(Child *child, const char *variable);
  * (negative: never). */
 gboolean child_wait(Child *child, gint64 timeout);
 
-/* Ends as the program did. */
-G_NORETURN void child_imitate_end(const Child *child);
+/* Ends so that our parent sees this wait status. */
+G_NORETURN void child_imitate_end(int status);
 
 /* Explains errno, and returns the status for it. */
 int child_explain_exec_failure(const char *program);

@@ -1,6 +1,7 @@
 /* sampler-run: runs a program with the library preloaded. */
 #include <locale.h>
 #include <stdio.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "libsampler/base/clock.h"
@@ -41,11 +42,12 @@ static char **environment_for(const char *path, GError **error)
 	return environment;
 }
 
+/* This and the next two return a wait status. */
 static int fail(const char *message, gboolean suggest_help)
 {
 	fprintf(stderr, "sampler-run: %s%s\n", message,
 		suggest_help ? " (see sampler-run --help)" : "");
-	return EXIT_OWN_FAILURE;
+	return W_EXITCODE(EXIT_OWN_FAILURE, 0);
 }
 
 static int profile(const Options *options, const char *path)
@@ -69,10 +71,10 @@ static int profile(const Options *options, const char *path)
 		recording_end(&recording, &child, options->quiet);
 	else
 		recording_discard(&recording);
-	child_imitate_end(&child);
+	return child.status;
 }
 
-int main(int count, char **arguments)
+static int launch(int count, char **arguments)
 {
 	g_autoptr(GError) error = NULL;
 	Options options = { 0 };
@@ -83,7 +85,7 @@ int main(int count, char **arguments)
 	if (!options_parse(count, arguments, &options, &error))
 		return fail(error->message, TRUE);
 	if (options.version)
-		return puts("sampler-run " SAMPLER_VERSION) < 0;
+		return W_EXITCODE(puts("sampler-run " SAMPLER_VERSION) < 0, 0);
 	clock_init();
 	if (!settings_read(environ, &problem))
 		return fail(problem.data, FALSE);
@@ -91,7 +93,8 @@ int main(int count, char **arguments)
 	g_autofree char *path = program_find(options.command[0]);
 
 	if (!path)
-		return child_explain_exec_failure(options.command[0]);
+		return W_EXITCODE(
+			child_explain_exec_failure(options.command[0]), 0);
 
 	g_autofree char *obstacle = program_find_obstacle(path);
 
@@ -99,5 +102,10 @@ int main(int count, char **arguments)
 		return profile(&options, path);
 	fprintf(stderr, "sampler-run: %s. Running it unprofiled.\n", obstacle);
 	execvp(options.command[0], options.command);
-	return child_explain_exec_failure(options.command[0]);
+	return W_EXITCODE(child_explain_exec_failure(options.command[0]), 0);
+}
+
+int main(int count, char **arguments)
+{
+	child_imitate_end(launch(count, arguments));
 }

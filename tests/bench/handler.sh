@@ -47,3 +47,7 @@ for setting in TIMER=itimer TIMER=precise FREQUENCY=10000 CLOCK=user CLOCK=wall;
 	row "python3, $setting" \
 		"$(in_handler variant /usr/bin/python3 "$WORKLOADS/mixed.py" 1)" "$default"
 done
+
+heading 'Microseconds a frame when the rule is not cached' libunwind
+read -r ours theirs < <("$PROGRAMS/unwinder")
+row 'interpreting the tables' "$ours" "$theirs" 0.5

@@ -132,6 +132,16 @@ START_TEST(handler_of_a_simultaneous_signal_is_not_charged)
 }
 END_TEST
 
+START_TEST(busy_thread_stays_on_the_tick)
+{
+	g_autofree char *events = command_output(
+		"sampler-run -q sh -c 'i=0; while [ $i -lt 40000 ]; do i=$((i + 1)); done; exec 3</proc/$$/maps; while read -r line <&3; do echo \"$line\"; done'");
+
+	assert_contains(events, "libsampler.so");
+	assert_lacks(events, "perf_event");
+}
+END_TEST
+
 START_TEST(system_time_goes_to_its_caller)
 {
 	g_auto(Trial) trial =
@@ -240,6 +250,7 @@ void suite_add_tests(TCase *tests)
 			    0, 2);
 	tcase_add_test(tests, thread_preempted_between_ticks_is_still_found);
 	tcase_add_test(tests, handler_of_a_simultaneous_signal_is_not_charged);
+	tcase_add_test(tests, busy_thread_stays_on_the_tick);
 	tcase_add_loop_test(tests, system_time_goes_to_its_caller, 0, 4);
 	tcase_add_loop_test(tests, user_clock_leaves_out_system_time, 0, 3);
 	tcase_add_loop_test(tests, periodic_loops_do_not_alias, 0, 4);

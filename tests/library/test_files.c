@@ -1,5 +1,6 @@
 /* Where the profile goes, and what becomes of it when things go wrong. */
 #include <signal.h>
+#include <unistd.h>
 
 #include "tests/library/recording.h"
 
@@ -151,6 +152,19 @@ START_TEST(pipe_is_written_and_never_renamed)
 }
 END_TEST
 
+START_TEST(program_started_as_another_user_is_still_recorded)
+{
+	/* Only root can change its user; for others this is an ordinary exec. */
+	command_require(
+		"cp $LIB " ENDING
+		". && LD_PRELOAD=$PWD/libsampler.so setpriv %s sh -c './ending; true' </dev/null",
+		getuid() == 0 ? "--reuid=65534 --regid=65534 --clear-groups" :
+				"--nnp");
+	ck_assert_double_eq_tol(work_in("setpriv.samples"), WORK_SECONDS,
+				EDGES);
+}
+END_TEST
+
 START_TEST(name_takes_pid_host_and_rank)
 {
 	command_require(
@@ -204,10 +218,10 @@ START_TEST(library_needs_only_libc_and_hides_its_insides)
 	/* Everything exported is the API, a compiler's hook or a libc function. */
 	g_autofree char *others = command_output(
 		"names() { nm -D --defined-only --without-symbol-versions $1 | cut -d' ' -f3 | sort -u; }; "
-		"comm -23 <(names $LIB) <(names $(cc -print-file-name=libc.so.6)) | sed -E '/^(sampler_|__sanitizer_cov_)/d'");
+		"comm -23 <(names $LIB) <(names $(cc -print-file-name=libc.so.6)) | sed -E '/^sampler_/d'");
 
 	ck_assert_str_eq(needed, "[libc.so.6]\n");
-	ck_assert_str_eq(others, "__asan_default_options\n");
+	ck_assert_str_eq(others, "__asan_default_options\n__init_firmprof\n");
 }
 END_TEST
 
@@ -225,6 +239,8 @@ void suite_add_tests(TCase *tests)
 	tcase_add_loop_test(
 		tests, link_planted_at_the_default_name_is_not_followed, 0, 4);
 	tcase_add_test(tests, pipe_is_written_and_never_renamed);
+	tcase_add_test(tests,
+		       program_started_as_another_user_is_still_recorded);
 	tcase_add_test(tests, name_takes_pid_host_and_rank);
 	tcase_add_test(tests, rotation_loses_nothing_between_files);
 	tcase_add_test(tests, toggle_signal_starts_and_stops_sampling);
