@@ -195,6 +195,16 @@ FunctionTally *tally_functions(const Profile *profile)
 		if (function_of(profile, call->caller) == callee)
 			functions[callee].recursive_calls += call->count;
 	}
+
+	/* Line counts tell how often a function ran, if not from where. */
+	g_autofree uint64_t *entries = g_new0(uint64_t, count + 1);
+
+	array_each(const LineCount, line, profile->line_counts)
+		if (line->is_entry)
+			entries[line->function] += line->count;
+	for (uint32_t id = 0; id < count; id++)
+		if (!functions[id].calls)
+			functions[id].calls = entries[id];
 	return functions;
 }
 

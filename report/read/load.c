@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "report/base/error.h"
 #include "report/read/recording.h"
 
 #define CHUNKS_PER_PROGRESS 256
@@ -90,6 +91,20 @@ static int compare_times(const void *left, const void *right)
 		       ((const Sample *)right)->time_ns);
 }
 
+/* So that no sum of weights, or difference of two, can overflow. */
+static bool check_total(const Profile *profile, GError **error)
+{
+	unsigned __int128 total = 0;
+
+	array_each(const Sample, sample, profile->samples)
+		total += sample->weight;
+	return total <= INT64_MAX ||
+	       fail(error,
+		    "the samples add up to over %s, so a file must be damaged",
+		    profile->metric == METRIC_TIME ? "292 years" :
+						     "9 exabytes");
+}
+
 Profile *profile_load(const char *const *paths, const LoadOptions *options,
 		      GError **error)
 {
@@ -112,6 +127,8 @@ Profile *profile_load(const char *const *paths, const LoadOptions *options,
 		return NULL;
 	if (options->metric == METRIC_TIME)
 		reconcile_time(recording);
+	if (!check_total(profile, error))
+		return NULL;
 	if (!options->any_order)
 		g_array_sort(profile->samples, compare_times);
 	return g_steal_pointer(&profile);

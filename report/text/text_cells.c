@@ -68,6 +68,17 @@ static char *function_text(const Sheet *sheet, const Cell *row,
 			       label);
 }
 
+/* An amount that is far from its column's unit names its own. */
+static char *each_text(const Sheet *sheet, double amount, Unit unit)
+{
+	double scaled = amount / unit.size;
+	bool is_bytes = sheet->report->profile->metric == METRIC_BYTES;
+
+	if (scaled >= 1e5 || (scaled < 0.01 && amount >= 1))
+		return g_strdup(phrase_amount(amount, is_bytes).text);
+	return g_strdup_printf("%.2f", scaled);
+}
+
 static char *cell_words(const Sheet *sheet, const Cell *row, unsigned int at,
 			Unit unit)
 {
@@ -90,7 +101,7 @@ static char *cell_words(const Sheet *sheet, const Cell *row, unsigned int at,
 				   style_weight(sheet->report, cell->real).text,
 				   NULL);
 	case COLUMN_WEIGHT_EACH:
-		return g_strdup_printf("%.2f", cell->real / unit.size);
+		return each_text(sheet, cell->real, unit);
 	case COLUMN_PERCENT:
 		return g_strdup_printf("%.1f", 100 * cell->real);
 	case COLUMN_PERCENT_CHANGE:
@@ -103,7 +114,7 @@ static char *cell_words(const Sheet *sheet, const Cell *row, unsigned int at,
 }
 
 /* Amounts for each call take the unit that suits the smallest that matters:
- * one among the first rows. Larger ones just take more digits. */
+ * one among the first rows. */
 static Unit column_unit(const Sheet *sheet, unsigned int at)
 {
 	enum { ROWS_THAT_MATTER = 5 };

@@ -47,8 +47,9 @@ static bool *find_inlined(const Profile *profile)
 {
 	bool *inlined = g_new0(bool, profile->functions->len + 1);
 
-	for (uint32_t id = 1; profile->calls->len && id < profile->stacks->len;
-	     id++) {
+	if (!profile->calls->len && !profile->line_counts->len)
+		return inlined;
+	for (uint32_t id = 1; id < profile->stacks->len; id++) {
 		const Frame *frame = profile_leaf(profile, id);
 
 		inlined[frame->function] |= frame->inlined;
@@ -73,7 +74,7 @@ static void fill_row(Cell *row, const Report *report, uint32_t id,
 	cells_detail(row + DETAIL, report, &tally->self);
 	row[TOTAL_SAMPLES] = cell_number(tally->total.samples);
 	row[CALLS] = cell_unless_zero(tally->calls);
-	if (tally->calls)
+	if (tally->calls && report->profile->calls->len)
 		row[RECURSIVE_CALLS] = cell_number(tally->recursive_calls);
 	row[SELF_PER_CALL] = cell_per_call(report, &tally->self, timed_calls);
 	row[TOTAL_PER_CALL] = cell_per_call(report, &tally->total, timed_calls);

@@ -10,6 +10,10 @@ views=$(sampler-report --help |
 formats=$(sampler-report --help | sed -n 's/^Formats: text|//p' | tr '|' ' ')
 
 measure() {
+	# Programs from packages have neither source to annotate nor line counts.
+	if [[ -z $counted && ($1 == --annotate || $1 == --format=lcov) ]]; then
+		return
+	fi
 	row "$*" "$(milliseconds 7 sampler-report "$@" app.samples)" $LIMIT_MS 1
 }
 
@@ -19,9 +23,6 @@ profile() {
 	shift
 	sampler-run -q -o app.samples "$@" >/dev/null
 	for view in $views --diff=app.samples --own-code --focus=main; do
-		# Programs from packages come without their source.
-		[[ $view == --annotate ]] && ! sampler-report "$view" app.samples &>/dev/null &&
-			continue
 		measure "$view"
 	done
 	for format in $formats; do
@@ -32,7 +33,10 @@ profile() {
 	done
 }
 
+counted=
 profile python3-dbg python3-dbg "$WORKLOADS/mixed.py" 10
 profile clang clang++ -std=c++17 -O2 -DCOPIES=10 -c -o /dev/null "$WORKLOADS/templates.cpp"
-"$PROGRAMS/make_samples" 1000000 >input.samples
-profile sampler-report bash -c 'while ((SECONDS < 10)); do sampler-report input.samples; done'
+
+counted=yes
+sampler-cc --count=lines gcc -I"$SOURCE/include" -o lisp "$SOURCE"/examples/lisp/*.c
+profile 'the example, with line counts' bash -c 'while ((SECONDS < 10)); do ./lisp; done'

@@ -55,7 +55,7 @@ static void survive_mutations(const char *path)
 			mutate(bytes, random);
 		readable += exercise(bytes->data, bytes->len);
 	}
-	/* Only a changed version or clock makes a whole file unreadable. */
+	/* Only a changed version, clock or total spoils a whole file. */
 	ck_assert_uint_gt(readable, ROUNDS * 9 / 10);
 	getrusage(RUSAGE_SELF, &usage);
 	ck_assert_int_lt(usage.ru_maxrss, MOST_MEMORY_KB);

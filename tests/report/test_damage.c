@@ -139,6 +139,17 @@ START_TEST(false_headers_do_not_take_quadratic_time)
 }
 END_TEST
 
+START_TEST(total_that_would_overflow_is_refused)
+{
+	size_t ends[CHUNKS + 1];
+	g_autoptr(SamplesFile) file = build(ends);
+
+	RECORD(file, RECORD_USAGE, 0, UINT64_MAX);
+	samples_file_save(file, "p");
+	assert_refuses("sampler-report p", 1, "over 292 years");
+}
+END_TEST
+
 START_TEST(absurd_inlining_is_refused)
 {
 	g_autoptr(GString) place = g_string_new("f");
@@ -195,6 +206,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, samples_outlive_their_process_and_module_records);
 	tcase_add_test(tests, malformed_record_ends_only_its_chunk);
 	tcase_add_test(tests, false_headers_do_not_take_quadratic_time);
+	tcase_add_test(tests, total_that_would_overflow_is_refused);
 	tcase_add_test(tests, absurd_inlining_is_refused);
 	tcase_add_test(tests, file_with_no_process_yet_says_so);
 	tcase_add_test(tests, unusable_files_get_one_clear_message);

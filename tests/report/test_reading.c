@@ -166,6 +166,19 @@ START_TEST(only_the_same_build_is_joined)
 }
 END_TEST
 
+START_TEST(line_counts_fill_the_calls_column)
+{
+	command_require(
+		"echo 'void f(void) {} int main(void) { for (int i = 0; i < 42; i++) f(); }' > a.c && "
+		"sampler-cc --count=lines gcc a.c && sampler-run -q -o p ./a.out");
+
+	g_autoptr(json_t) report = report_json("");
+
+	ck_assert_double_eq(report_value(report, "functions", "f", "calls"),
+			    42);
+}
+END_TEST
+
 START_TEST(firmprof_files_are_listed_and_summed)
 {
 	command_require(
@@ -190,5 +203,6 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, health_has_each_note_once_and_each_flaw);
 	tcase_add_test(tests, counts_add_up_in_64_bits_from_the_last_reset);
 	tcase_add_test(tests, only_the_same_build_is_joined);
+	tcase_add_test(tests, line_counts_fill_the_calls_column);
 	tcase_add_test(tests, firmprof_files_are_listed_and_summed);
 }

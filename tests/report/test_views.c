@@ -21,7 +21,7 @@ START_TEST(flat_profile_reads_like_gprof)
 		"time +/- seconds seconds seconds % calls us/call us/call name module\n"
 		"91.0 1.8 0.910 0.910 0.910 91.0 1000 910.00 910.00 f app\n"
 		"9.0 1.8 1.000 0.090 0.090 9.0 1000 90.00 90.00 g app\n"
-		"0.0 1.000 0.000 1.000 100.0 1 0.00 1000000.00 h app\n"
+		"0.0 1.000 0.000 1.000 100.0 1 0.00 1.00 s h app\n"
 		"0.0 1.000 0.000 1.000 100.0 main app\n"
 		"0.0 1.000 0.000 0.000 0.0 3 0.00 0.00 setup app\n");
 }
