@@ -9,9 +9,13 @@
 #include <stdint.h>
 
 typedef uint32_t sampler_zone;
-/* How deep a thread is in zones. */
-typedef uint32_t sampler_mark;
 typedef uint32_t sampler_bucket;
+
+/* How deep a thread was in zones. */
+typedef struct {
+	volatile size_t *cell_;
+	size_t depth_;
+} sampler_mark;
 
 #define SAMPLER_BUCKET_OTHER 0u
 
@@ -26,7 +30,6 @@ struct sampler_interface_ {
 	sampler_zone (*zone_named)(const char *name);
 	sampler_mark (*zone_enter)(sampler_zone zone, void *frame,
 				   void *return_address);
-	void (*zone_leave)(sampler_mark mark);
 	sampler_mark (*zone_mark)(void);
 	sampler_bucket (*bucket_named)(const char *name);
 	sampler_bucket (*bucket_switch)(sampler_bucket bucket);
@@ -36,6 +39,14 @@ struct sampler_interface_ {
 	void (*counters_unregister)(const uint64_t *values);
 	void (*note_alloc)(size_t bytes);
 };
+
+#ifdef __cplusplus
+#define SAMPLER_CONSTANT_ constexpr
+#define SAMPLER_NULL_ nullptr
+#else
+#define SAMPLER_CONSTANT_
+#define SAMPLER_NULL_ NULL
+#endif
 
 #define SAMPLER_INLINE_ \
 	static __inline__ __attribute__((always_inline, no_instrument_function))
@@ -53,9 +64,7 @@ SAMPLER_INLINE_ const struct sampler_interface_ *sampler_library_(void)
 		: "=r"(sampler_found_));
 	return sampler_found_;
 #else
-	static const struct sampler_interface_ *sampler_absent_;
-
-	return sampler_absent_;
+	return SAMPLER_NULL_;
 #endif
 }
 
@@ -120,13 +129,21 @@ SAMPLER_INLINE_ sampler_zone sampler_zone_named(const char *sampler_name_)
 /* Leaves every zone that was entered since the mark was made. */
 SAMPLER_INLINE_ void sampler_zone_leave(sampler_mark sampler_mark_)
 {
-	SAMPLER_CALL_(zone_leave(sampler_mark_));
+	if (sampler_mark_.cell_ && *sampler_mark_.cell_ > sampler_mark_.depth_)
+		*sampler_mark_.cell_ = sampler_mark_.depth_;
+}
+
+SAMPLER_INLINE_ sampler_mark sampler_no_mark_(void)
+{
+	sampler_mark sampler_none_ = { SAMPLER_NULL_, 0 };
+
+	return sampler_none_;
 }
 
 /* Makes a mark and enters nothing. */
 SAMPLER_INLINE_ sampler_mark sampler_zone_mark(void)
 {
-	return SAMPLER_ASK_(zone_mark(), 0);
+	return SAMPLER_ASK_(zone_mark(), sampler_no_mark_());
 }
 
 /* Buckets. Each thread is in one at a time, at first SAMPLER_BUCKET_OTHER. */
@@ -182,12 +199,6 @@ sampler_counters_unregister(const uint64_t *sampler_values_)
 
 /* The rest is how zones are entered. */
 
-#ifdef __cplusplus
-#define SAMPLER_CONSTANT_ constexpr
-#else
-#define SAMPLER_CONSTANT_
-#endif
-
 #define SAMPLER_JOIN_(name, number) name##number##_
 
 SAMPLER_INLINE_ size_t sampler_opaque_zero_(void)
@@ -218,7 +229,7 @@ SAMPLER_INLINE_ size_t sampler_opaque_zero_(void)
 		SAMPLER_ASK_(zone_enter(SAMPLER_JOIN_(sampler_zone_, number), \
 					__builtin_frame_address(0),           \
 					__builtin_return_address(0)),         \
-			     0u);                                             \
+			     sampler_no_mark_());                             \
 	})
 
 SAMPLER_INLINE_ sampler_zone sampler_zone_cached_(sampler_zone *sampler_cache_,

@@ -68,10 +68,11 @@ static void label(struct thread *thread, uintptr_t sp, struct labels *labels)
 	const struct call_stack *stack = labels == &thread->blocked_labels ?
 						 &thread->blocked_stack :
 						 &thread->stack;
-	uint32_t count = activity->depth, depth = stack->depth;
+	size_t count = activity->depth;
+	uint32_t depth = stack->depth;
 
 	labels->bucket = activity->bucket;
-	for (uint32_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++)
 		if (is_running(activity, &activity->zones[i], sp, stack,
 			       &depth))
 			add_label(labels, (uint32_t)activity->zones[i].id);

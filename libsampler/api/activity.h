@@ -29,7 +29,8 @@ struct zone_calls {
 struct activity {
 	struct pooled pooled;
 	volatile uint32_t bucket;
-	_Atomic uint32_t depth;
+	/* sampler_zone_leave() lowers it in the program's own code. */
+	volatile size_t depth;
 	/* The thread's own stack. Frames on others cannot be put in order. */
 	struct stack_bounds stack;
 	struct open_zone zones[ACTIVITY_MAX_DEPTH];

@@ -2,7 +2,6 @@
 
 #include "libsampler/control/control.h"
 #include "libsampler/control/library.h"
-#include "sampler.h"
 
 /* A library's constructor may call these before ours has run. */
 
@@ -64,7 +63,6 @@ EXPORT const struct sampler_interface_ sampler_interface_1 = {
 	.period_ns = api_period_ns,
 	.zone_named = zone_named,
 	.zone_enter = zone_enter,
-	.zone_leave = zone_leave,
 	.zone_mark = zone_mark,
 	.bucket_named = bucket_named,
 	.bucket_switch = bucket_switch,

@@ -3,12 +3,11 @@
 #ifndef LIBSAMPLER_API_INTERFACE_H
 #define LIBSAMPLER_API_INTERFACE_H
 
-#include "libsampler/base/base.h"
+#include "sampler.h"
 
 uint32_t zone_named(const char *name);
-uint32_t zone_enter(uint32_t id, void *frame, void *return_address);
-void zone_leave(uint32_t mark);
-uint32_t zone_mark(void);
+sampler_mark zone_enter(uint32_t id, void *frame, void *return_address);
+sampler_mark zone_mark(void);
 
 uint32_t bucket_named(const char *name);
 uint32_t bucket_switch(uint32_t id);

@@ -12,12 +12,12 @@ uint32_t zone_named(const char *name)
 
 /* The depth without the zones that `entering` shows to have ended: those of
  * deeper frames, of another call in this frame, or from this very place. */
-static uint32_t depth_still_open(const struct activity *activity,
-				 const struct open_zone *entering)
+static size_t depth_still_open(const struct activity *activity,
+			       const struct open_zone *entering)
 {
-	uint32_t depth = load_relaxed(&activity->depth);
+	size_t depth = activity->depth;
 
-	for (uint32_t at = depth; at > 0; at--) {
+	for (size_t at = depth; at > 0; at--) {
 		const struct open_zone *zone = &activity->zones[at - 1];
 
 		if (zone->frame == entering->frame) {
@@ -36,6 +36,11 @@ static uint32_t depth_still_open(const struct activity *activity,
 	return depth;
 }
 
+static inline sampler_mark mark_at(struct activity *activity, size_t depth)
+{
+	return (sampler_mark){ &activity->depth, depth };
+}
+
 static inline void count_entry(struct activity *activity, uintptr_t id)
 {
 	if (likely(!usage_is_stopped()))
@@ -44,8 +49,8 @@ static inline void count_entry(struct activity *activity, uintptr_t id)
 
 /* A signal handler that enters a zone between the two steps takes the same slot,
  * so the slot is checked once it is ours. */
-static inline uint32_t push(struct activity *activity, uint32_t depth,
-			    struct open_zone zone)
+static inline sampler_mark push(struct activity *activity, size_t depth,
+				struct open_zone zone)
 {
 	volatile struct open_zone *slot = &activity->zones[depth];
 
@@ -55,40 +60,37 @@ static inline uint32_t push(struct activity *activity, uint32_t depth,
 		slot->return_address = zone.return_address;
 		slot->site = zone.site;
 		slot->id = zone.id;
-		store_release(&activity->depth, depth + 1);
-		atomic_signal_fence(memory_order_seq_cst);
+		activity->depth = depth + 1;
 	} while (unlikely(slot->frame != zone.frame));
-	return depth;
+	return mark_at(activity, depth);
 }
 
-__attribute__((noinline)) static uint32_t
+__attribute__((noinline)) static sampler_mark
 enter_with_care(uint32_t id, uintptr_t frame, uintptr_t return_address,
 		uintptr_t site)
 {
 	struct open_zone zone = { frame, return_address, site, id };
 	struct activity *activity = activity_get();
 
-	if (!activity)
-		return 0;
-	if (id == 0 || id >= NAME_LIMIT)
-		return load_relaxed(&activity->depth);
+	if (!activity || id == 0 || id >= NAME_LIMIT)
+		return zone_mark();
 
-	uint32_t depth = depth_still_open(activity, &zone);
+	size_t depth = depth_still_open(activity, &zone);
 
 	if (depth < ACTIVITY_MAX_DEPTH)
 		return push(activity, depth, zone);
 	count_entry(activity, id);
-	return depth;
+	return mark_at(activity, depth);
 }
 
-uint32_t zone_enter(uint32_t id, void *frame, void *return_address)
+sampler_mark zone_enter(uint32_t id, void *frame, void *return_address)
 {
 	struct activity *activity = activity_own;
 	struct open_zone zone = { (uintptr_t)frame, (uintptr_t)return_address,
 				  (uintptr_t)__builtin_return_address(0), id };
 
 	if (likely(activity && id - 1 < NAME_LIMIT - 1)) {
-		uint32_t depth = load_relaxed(&activity->depth);
+		size_t depth = activity->depth;
 
 		if (depth == 0 ||
 		    likely(depth < ACTIVITY_MAX_DEPTH &&
@@ -98,17 +100,12 @@ uint32_t zone_enter(uint32_t id, void *frame, void *return_address)
 	return enter_with_care(id, zone.frame, zone.return_address, zone.site);
 }
 
-void zone_leave(uint32_t mark)
+sampler_mark zone_mark(void)
 {
-	struct activity *activity = activity_own;
+	struct activity *activity = activity_get();
 
-	if (likely(activity && mark < load_relaxed(&activity->depth)))
-		store_relaxed(&activity->depth, mark);
-}
-
-uint32_t zone_mark(void)
-{
-	return activity_own ? load_relaxed(&activity_own->depth) : 0;
+	return activity ? mark_at(activity, activity->depth) :
+			  (sampler_mark){ 0 };
 }
 
 uint32_t bucket_named(const char *name)

@@ -9,8 +9,8 @@
 #define ARC_INDEX_MASK 0
 #define ARC_INDEX_SLOTS 8
 
-/* An arc's first slot is the low 32 bits of (from + 8 * hook) times this, with
- * their bytes reversed. Later slots follow one by one. */
+/* An arc's first slot is (from * F + hook) * F in 32 bits, with the bytes
+ * reversed. Later slots follow one by one. */
 #define ARC_HASH_FACTOR 0x61c88647
 
 #endif

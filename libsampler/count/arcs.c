@@ -10,7 +10,7 @@
 #include "libsampler/output/chunk.h"
 #include "libsampler/record/stream.h"
 
-#define FIRST_INDEX_SIZE 256
+#define FIRST_INDEX_SIZE 512
 #define BLOCK_ARCS 4096
 /* Set in `hook` once the code at either end has been unloaded, so that other
  * code at those addresses gets an arc of its own. */
@@ -185,7 +185,8 @@ static bool is_same_arc(const struct arc *a, const struct arc *b)
 static struct arc **find_slot(struct arc_index *index, const struct arc *arc)
 {
 	uint32_t slot = __builtin_bswap32(
-		(uint32_t)(arc->from + 8 * arc->hook) * ARC_HASH_FACTOR);
+		(uint32_t)((arc->from * ARC_HASH_FACTOR + arc->hook) *
+			   ARC_HASH_FACTOR));
 
 	for (;; slot++) {
 		struct arc **found = &index->slots[slot & index->mask];
@@ -201,7 +202,7 @@ static bool make_room_in_index(struct arc_table *table)
 {
 	const struct arc_index *old = table->index;
 
-	if (old && old->used < old->mask / 4)
+	if (old && old->used < old->mask / 8)
 		return true;
 
 	size_t size = old ? 4 * ((size_t)old->mask + 1) : FIRST_INDEX_SIZE;

@@ -4,7 +4,7 @@
 . tests/bench/common.sh
 
 LISP=("$SOURCE"/examples/lisp/*.c)
-LISP_PROGRAM='(define (f n) (if (< n 2) n (+ (f (- n 1)) (f (- n 2))))) (f 28)'
+LISP_PROGRAM='(define (f n) (if (< n 2) n (+ (f (- n 1)) (f (- n 2))))) (f 30)'
 
 # build NAME COMPILER...: NAME.hooks and NAME.lisp
 build() {
@@ -12,7 +12,8 @@ build() {
 	shift
 	"$@" -g -pthread -D_GNU_SOURCE -I"$SOURCE" -I"$SOURCE/include" \
 		"$SOURCE/tests/bench/hooks.c" -o "$name.hooks"
-	"$@" -g -I"$SOURCE/include" "${LISP[@]}" -o "$name.lisp"
+	# Renaming the symbol keeps the example's use of sampler.h out of the figure.
+	"$@" -g -I"$SOURCE/include" -Wl,--wrap=sampler_interface_1 "${LISP[@]}" -o "$name.lisp"
 }
 
 profiled() {

@@ -24,42 +24,56 @@
 	ret
 .endm
 
+/* Puts the number of the arc's first slot, not yet masked, in r10. */
+.macro hash from
+	imul $ARC_HASH_FACTOR, \from, %r10d
+	add (%rsp), %r10d
+	imul $ARC_HASH_FACTOR, %r10d, %r10d
+	bswap %r10d
+.endm
+
+/* Counts the call in the arc at `arc`, if that is the right one. */
+.macro try arc, scratch, from, missing, wrong
+	test \arc, \arc
+	jz \missing
+	mov (%rsp), \scratch
+	cmp \scratch, ARC_HOOK(\arc)
+	jne \wrong
+	mov \from, \scratch
+	cmp \scratch, ARC_FROM(\arc)
+	jne \wrong
+	incq ARC_COUNT(\arc)
+.endm
+
 /* Counts a call that returns to `from`, or goes to `missing` with no arc. */
 .macro count from, missing
 	testb $1, usage_generation(%rip)
-	jnz 3f
+	jnz 1f
 	mov %fs:(%r11), %r11
 	test %r11, %r11
 	jz \missing
-	mov %rax, -8(%rsp)
-	mov %rcx, -16(%rsp)
-	mov (%rsp), %rcx
-	mov \from, %r10
-	lea (%r10,%rcx,8), %r10d
-	imul $ARC_HASH_FACTOR, %r10d, %r10d
-	bswap %r10d
-1:	and ARC_INDEX_MASK(%r11), %r10d
-	mov ARC_INDEX_SLOTS(%r11,%r10,8), %rax
-	test %rax, %rax
-	jz 5f
-	cmp %rcx, ARC_HOOK(%rax)
-	jne 4f
-	mov \from, %rcx
-	cmp %rcx, ARC_FROM(%rax)
-	jne 4f
-	incq ARC_COUNT(%rax)
-	mov -8(%rsp), %rax
-	mov -16(%rsp), %rcx
-3:
+	hash \from
+	and ARC_INDEX_MASK(%r11), %r10d
+	mov ARC_INDEX_SLOTS(%r11,%r10,8), %r11
+	try %r11, %r10, \from, \missing, 2f
+1:
 .endm
 
-/* The rare turns of `count`, which are kept out of its way. */
-.macro count_further missing
-4:	mov (%rsp), %rcx
-	inc %r10d
-	jmp 1b
-5:	mov -8(%rsp), %rax
+/* The rest of `count`: the later slots, which take two more registers. */
+.macro count_further from, missing
+2:	mov %rax, -8(%rsp)
+	mov %rcx, -16(%rsp)
+	mov arcs_index@gottpoff(%rip), %r11
+	mov %fs:(%r11), %r11
+	hash \from
+3:	inc %r10d
+	and ARC_INDEX_MASK(%r11), %r10d
+	mov ARC_INDEX_SLOTS(%r11,%r10,8), %rax
+	try %rax, %rcx, \from, 4f, 3b
+4:	test %rax, %rax
+	mov -8(%rsp), %rax
 	mov -16(%rsp), %rcx
+	jnz 1b
 	jmp \missing
 .endm
 
@@ -72,7 +86,7 @@
 hook \name
 	count \from, 6f
 done \name
-	count_further 6f
+	count_further \from, 6f
 6:	mov \libc_hook(%rip), %r11
 	test %r11, %r11
 	jz 7f
@@ -95,12 +109,13 @@ gprof_hook mcount, 8(%rbp), runtimes_mcount
 gprof_hook __fentry__, 8(%rsp), runtimes_fentry
 
 hook __cyg_profile_func_enter
-	count %rsi, 6f
+	mov %rsi, -24(%rsp)
+	count -24(%rsp), 6f
 8:	mov runtimes_function_enter(%rip), %r11
 	test %r11, %r11
 	jnz 7f
 done __cyg_profile_func_enter
-	count_further 6f
+	count_further -24(%rsp), 6f
 6:	mov %rsi, %r10
 	mov %rdi, %r11
 	call count_new
