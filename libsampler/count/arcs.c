@@ -11,7 +11,7 @@
 #include "libsampler/record/stream.h"
 
 #define FIRST_INDEX_SIZE 512
-#define BLOCK_ARCS 4096
+#define SPARE_ARCS 4096
 /* Set in `hook` once the code at either end has been unloaded, so that other
  * code at those addresses gets an arc of its own. */
 #define RETIRED (UINT64_C(1) << 63)
@@ -25,6 +25,8 @@ struct arc {
 	struct arc_ends ends;
 	/* The modules that `from` and `hook` were in. */
 	uint32_t from_module, hook_module;
+	/* The table's next older arc. */
+	struct arc *next;
 };
 
 struct arc_index {
@@ -32,26 +34,30 @@ struct arc_index {
 	struct arc *slots[];
 };
 
-struct arc_block {
-	struct arc_block *next;
-	_Atomic uint32_t used;
-	struct arc arcs[BLOCK_ARCS];
+struct arc_lookup {
+	_Alignas(sizeof(struct arc)) struct arc seats[ARC_SEATS];
+	struct arc_index *index;
 };
 
+/* Only what is touched takes memory. */
 struct arc_table {
 	struct pooled pooled;
-	struct arc_index *index;
-	struct arc_block *_Atomic blocks;
+	struct arc *_Atomic newest;
+	/* Room for the arcs of the index. */
+	struct arc *spare, *spare_end;
+	struct arc_lookup lookup;
 };
 
 _Static_assert(offsetof(struct arc, from) == ARC_FROM &&
 		       offsetof(struct arc, hook) == ARC_HOOK &&
 		       offsetof(struct arc, count) == ARC_COUNT &&
+		       sizeof(struct arc) == 1 << ARC_SIZE_BITS &&
+		       offsetof(struct arc_lookup, index) == ARC_TABLE_INDEX &&
 		       offsetof(struct arc_index, mask) == ARC_INDEX_MASK &&
 		       offsetof(struct arc_index, slots) == ARC_INDEX_SLOTS,
 	       "arc_layout.h is out of date");
 
-THREAD_LOCAL struct arc_index *arcs_index;
+THREAD_LOCAL struct arc_lookup *arcs_table;
 static THREAD_LOCAL struct arc_table *own_table;
 static struct pool tables;
 static struct schedule schedule;
@@ -61,10 +67,8 @@ static void visit_arcs(void (*visit)(struct arc *, const void *),
 {
 	for (struct arc_table *table = pool_first(&tables); table;
 	     table = pool_next(table))
-		for (struct arc_block *block = table->blocks; block;
-		     block = block->next)
-			for (uint32_t i = 0, used = block->used; i < used; i++)
-				visit(&block->arcs[i], argument);
+		for (struct arc *arc = table->newest; arc; arc = arc->next)
+			visit(arc, argument);
 }
 
 static uint8_t *put_place(uint8_t *out, uint64_t place)
@@ -163,7 +167,7 @@ static void release_table(struct thread *thread)
 	if (own_table)
 		pool_release(&own_table->pooled);
 	own_table = NULL;
-	arcs_index = NULL;
+	arcs_table = NULL;
 }
 
 static struct extension extension = {
@@ -200,7 +204,7 @@ static struct arc **find_slot(struct arc_index *index, const struct arc *arc)
  * because a hook that this thread was interrupted in may still be reading it. */
 static bool make_room_in_index(struct arc_table *table)
 {
-	const struct arc_index *old = table->index;
+	const struct arc_index *old = table->lookup.index;
 
 	if (old && old->used < old->mask / 8)
 		return true;
@@ -216,39 +220,56 @@ static bool make_room_in_index(struct arc_table *table)
 	for (uint32_t slot = 0; old && slot <= old->mask; slot++)
 		if (old->slots[slot])
 			*find_slot(index, old->slots[slot]) = old->slots[slot];
-	table->index = index;
+	table->lookup.index = index;
 	return true;
 }
 
-static struct arc *store_arc(struct arc_table *table, const struct arc *arc)
+static struct arc *store_arc(struct arc_table *table, struct arc *place,
+			     const struct arc *arc)
 {
-	struct arc_block *block = table->blocks;
+	memcpy(place, arc, sizeof(*arc));
+	place->next = table->newest;
+	table->newest = place;
+	return place;
+}
 
-	if (!block || block->used == BLOCK_ARCS) {
-		block = sys_map(sizeof(*block));
-		if (!block)
+static struct arc *find_or_add_in_index(struct arc_table *table,
+					const struct arc *arc)
+{
+	if (!make_room_in_index(table))
+		return NULL;
+
+	struct arc **slot = find_slot(table->lookup.index, arc);
+
+	if (*slot)
+		return *slot;
+	if (table->spare == table->spare_end) {
+		struct arc *spare = sys_map(SPARE_ARCS * sizeof(*spare));
+
+		if (!spare)
 			return NULL;
-		block->next = table->blocks;
-		table->blocks = block;
+		table->spare = spare;
+		table->spare_end = spare + SPARE_ARCS;
 	}
-	memcpy(&block->arcs[block->used], arc, sizeof(*arc));
-	table->index->used++;
-	return &block->arcs[block->used++];
+	table->lookup.index->used++;
+	return *slot = store_arc(table, table->spare++, arc);
 }
 
 static struct arc *find_or_add(const struct arc *arc)
 {
 	if (!own_table)
 		own_table = pool_acquire(&tables, sizeof(*own_table));
-	if (!own_table || !make_room_in_index(own_table))
+	if (!own_table)
 		return NULL;
-	arcs_index = own_table->index;
+	arcs_table = &own_table->lookup;
 
-	struct arc **slot = find_slot(own_table->index, arc);
+	struct arc *seat =
+		&arcs_table->seats[(arc->from + arc->hook) % ARC_SEATS];
 
-	if (!*slot)
-		*slot = store_arc(own_table, arc);
-	return *slot;
+	if (!seat->hook)
+		return store_arc(own_table, seat, arc);
+	return is_same_arc(seat, arc) ? seat :
+					find_or_add_in_index(own_table, arc);
 }
 
 static void count_undisturbed(void *argument)

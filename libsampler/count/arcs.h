@@ -7,8 +7,8 @@
 
 #include "libsampler/base/base.h"
 
-/* Where the hooks look first. */
-extern THREAD_LOCAL struct arc_index *arcs_index;
+/* The thread's, as the hooks see it; see arc_layout.h. */
+extern THREAD_LOCAL struct arc_lookup *arcs_table;
 
 /* Counts a call that the hooks found no arc for. The called function will return
  * to `from`, and the hook to `hook`. `function` is what -finstrument-functions

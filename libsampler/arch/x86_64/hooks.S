@@ -14,7 +14,7 @@
 	.p2align 6
 \name:
 	.cfi_startproc
-	mov arcs_index@gottpoff(%rip), %r11
+	mov arcs_table@gottpoff(%rip), %r11
 	test %r11, %r11
 	jz .Lreturn_\name
 .endm
@@ -24,18 +24,8 @@
 	ret
 .endm
 
-/* Puts the number of the arc's first slot, not yet masked, in r10. */
-.macro hash from
-	imul $ARC_HASH_FACTOR, \from, %r10d
-	add (%rsp), %r10d
-	imul $ARC_HASH_FACTOR, %r10d, %r10d
-	bswap %r10d
-.endm
-
 /* Counts the call in the arc at `arc`, if that is the right one. */
-.macro try arc, scratch, from, missing, wrong
-	test \arc, \arc
-	jz \missing
+.macro try arc, scratch, from, wrong
 	mov (%rsp), \scratch
 	cmp \scratch, ARC_HOOK(\arc)
 	jne \wrong
@@ -52,24 +42,34 @@
 	mov %fs:(%r11), %r11
 	test %r11, %r11
 	jz \missing
-	hash \from
-	and ARC_INDEX_MASK(%r11), %r10d
-	mov ARC_INDEX_SLOTS(%r11,%r10,8), %r11
-	try %r11, %r10, \from, \missing, 2f
+	mov \from, %r10
+	add (%rsp), %r10d
+	and $(ARC_SEATS - 1), %r10d
+	shl $ARC_SIZE_BITS, %r10d
+	add %r10, %r11
+	try %r11, %r10, \from, 2f
 1:
 .endm
 
-/* The rest of `count`: the later slots, which take two more registers. */
+/* The rest of `count`: the index, which takes two more registers. */
 .macro count_further from, missing
-2:	mov %rax, -8(%rsp)
-	mov %rcx, -16(%rsp)
-	mov arcs_index@gottpoff(%rip), %r11
+2:	mov arcs_table@gottpoff(%rip), %r11
 	mov %fs:(%r11), %r11
-	hash \from
-3:	inc %r10d
-	and ARC_INDEX_MASK(%r11), %r10d
+	mov ARC_TABLE_INDEX(%r11), %r11
+	test %r11, %r11
+	jz \missing
+	mov %rax, -8(%rsp)
+	mov %rcx, -16(%rsp)
+	imul $ARC_HASH_FACTOR, \from, %r10
+	add (%rsp), %r10d
+	imul $ARC_HASH_FACTOR, %r10d, %r10d
+	bswap %r10d
+3:	and ARC_INDEX_MASK(%r11), %r10d
 	mov ARC_INDEX_SLOTS(%r11,%r10,8), %rax
-	try %rax, %rcx, \from, 4f, 3b
+	inc %r10d
+	test %rax, %rax
+	jz 4f
+	try %rax, %rcx, \from, 3b
 4:	test %rax, %rax
 	mov -8(%rsp), %rax
 	mov -16(%rsp), %rcx
@@ -109,13 +109,12 @@ gprof_hook mcount, 8(%rbp), runtimes_mcount
 gprof_hook __fentry__, 8(%rsp), runtimes_fentry
 
 hook __cyg_profile_func_enter
-	mov %rsi, -24(%rsp)
-	count -24(%rsp), 6f
+	count %rsi, 6f
 8:	mov runtimes_function_enter(%rip), %r11
 	test %r11, %r11
 	jnz 7f
 done __cyg_profile_func_enter
-	count_further -24(%rsp), 6f
+	count_further %rsi, 6f
 6:	mov %rsi, %r10
 	mov %rdi, %r11
 	call count_new
