@@ -76,7 +76,7 @@ static bool is_there(const struct borrowed *borrowed)
 static bool is_safe_to_read(const struct borrowed *borrowed)
 {
 	return (!borrowed->home || is_in_program(borrowed) ||
-		!unloading_is_elsewhere()) &&
+		unloading_count() == 0) &&
 	       is_there(borrowed);
 }
 
@@ -132,11 +132,14 @@ static void list_all_again(void)
 	has_just_forked = false;
 }
 
-/* Not every module says that it is finalized, so each is saved in advance. */
+/* Not every module says that it is finalized, so each is saved in advance,
+ * unless another dlclose() is under way. */
 static void save_if_unloadable(struct borrowed *borrowed, const void *unused)
 {
-	if (borrowed->home && !is_in_program(borrowed))
-		save_if_safe(borrowed, unused);
+	(void)unused;
+	if (borrowed->home && !is_in_program(borrowed) &&
+	    unloading_count() == 1 && is_there(borrowed))
+		save(borrowed);
 }
 
 /* This thread holds the loader's lock, so no other can unmap anything. */

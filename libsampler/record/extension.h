@@ -25,7 +25,8 @@ struct extension {
 	/* For UNLOAD_FINALIZED, `module` is an address in the module's data. */
 	void (*unload)(enum unload_step step, const void *module);
 
-	/* The rest run under the stream's lock, and may write with chunk.h. */
+	/* The rest run under the stream's lock, and may write with chunk.h. Like
+	 * `label`, they may run on an aside thread, which has no THREAD_LOCALs. */
 
 	/* At every drain: write any names that this stream lacks. */
 	void (*describe)(void);

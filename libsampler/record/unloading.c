@@ -48,7 +48,7 @@ void unloading_end(void)
 	all_calls--;
 }
 
-bool unloading_is_elsewhere(void)
+int unloading_count(void)
 {
-	return all_calls > own_calls;
+	return all_calls;
 }

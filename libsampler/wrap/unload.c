@@ -1,6 +1,7 @@
 /* The unloading of code that a walk may be reading, or that holds counts. */
 #include <dlfcn.h>
 
+#include "libsampler/base/real_late.h"
 #include "libsampler/record/unloading.h"
 #include "libsampler/timing/observer.h"
 #include "libsampler/wrap/wrapper.h"

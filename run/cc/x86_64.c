@@ -129,11 +129,11 @@ void code_write_increment(GString *out, const CodeState *state,
 		write_stack_move(out, state, "pushq %rax", 8);
 		g_string_append(out, "\tlahf\n\tseto %al\n");
 	}
-	/* glibc sets this word in every thread once there are two. Until then the
-	 * jump skips the lock prefix. */
+	/* glibc sets this word in every thread once there are two. Until then
+	 * "jne" is not taken, and a "test" swallows the lock prefix as its operand. */
 	g_string_append_printf(out,
 			       "\tcmpl $0, %%fs:0x18\n"
-			       "\t.byte 0x74, 1\n"
+			       "\t.byte 0x75, 1, 0xa8\n"
 			       "\tlock incq %s(%%rip)\n",
 			       address);
 	if (saves_flags) {

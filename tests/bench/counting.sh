@@ -32,20 +32,39 @@ build pg gcc -O2 -pg
 build fentry gcc -O2 -pg -mfentry
 build functions gcc -O2 -finstrument-functions
 
-heading "Counting calls, ns added to each" gprof
-for work in direct indirect; do
-	base=$(./plain.hooks $work 1)
-	peer=$(added "$base" ./pg.hooks $work 1)
-	row "-pg, $work" "$(added "$base" profiled ./pg.hooks $work 1)" "$peer" 0.5
-	row "-pg -mfentry, $work" "$(added "$base" profiled ./fentry.hooks $work 1)" \
-		"$(added "$base" ./fentry.hooks $work 1)" 0.5
-	row "-finstrument-functions, $work (beside -pg)" \
-		"$(added "$base" profiled ./functions.hooks $work 1)" "$peer"
+# The compiler's call of the hook is paid under any runtime, even one that does
+# nothing, so it is shown apart.
+printf 'void %s(void) {}\n' mcount __fentry__ __monstartup _mcleanup >idle.c
+gcc -O2 -shared idle.c -o idle.so
+
+idle() {
+	LD_PRELOAD=./idle.so "$@"
+}
+
+# time_calls BUILD WORK [RUNNER]
+time_calls() {
+	if [ "$2" = interpreter ]; then
+		milliseconds 7 "${3:-command}" "./$1.lisp" "$LISP_PROGRAM"
+	else
+		"${3:-command}" "./$1.hooks" "$2" 1
+	fi
+}
+
+heading "Counting calls: ns added to each, or ms to the interpreter" gprof
+for case in 'pg direct' 'pg indirect' 'pg interpreter' 'fentry direct' 'fentry interpreter'; do
+	read -r name work <<<"$case"
+	plain=$(time_calls plain "$work")
+	empty=$(time_calls "$name" "$work" idle)
+	ours=$(time_calls "$name" "$work" profiled)
+	peer=$(time_calls "$name" "$work")
+	row "$name, $work: by the runtime" "$(calculate "$ours - $empty")" \
+		"$(calculate "$peer - $empty")" 0.5
+	row "  with the compiler's call" "$(calculate "$ours - $plain")" \
+		"$(calculate "$peer - $plain")"
 done
-base=$(milliseconds 7 ./plain.lisp "$LISP_PROGRAM")
-row "-pg, the example interpreter, ms" \
-	"$(added "$base" milliseconds 7 profiled ./pg.lisp "$LISP_PROGRAM")" \
-	"$(added "$base" milliseconds 7 ./pg.lisp "$LISP_PROGRAM")" 0.5
+plain=$(./plain.hooks direct 1)
+row "-finstrument-functions, beside -pg" "$(added "$plain" profiled ./functions.hooks direct 1)" \
+	"$(added "$plain" ./pg.hooks direct 1)"
 
 heading "Counting calls on two threads, ns a call" "one thread"
 row "-pg, direct" "$(profiled ./pg.hooks direct 2)" "$(profiled ./pg.hooks direct 1)" 1.25
@@ -70,3 +89,29 @@ row "the same on two threads" "$(added "$base" profiled ./plain.hooks zones 2)" 
 row "the same without the library" "$(added "$base" ./plain.hooks zones 1)" 1 1.25
 row "sampler_bucket_switch" "$(profiled ./plain.hooks buckets 1)" 5
 row "sampler_note_alloc of 32 bytes" "$(profiled ./plain.hooks allocations 1)" 5
+
+# The library as it would be with no counts and no API.
+mapfile -t core < <(find "$BUILD/obj/libsampler" -name '*.o' \
+	-not -path '*/count/*' -not -path '*/api/*' -not -name hooks.o)
+gcc -shared -Wl,-z,now,-z,nodelete,--build-id,--version-script="$SOURCE/libsampler/exports.map" \
+	"${core[@]}" -o core.so
+
+# in_turn SCRIPT: the median milliseconds with each library, which take turns.
+in_turn() {
+	local run library
+	for ((run = 0; run < 15; run++)); do
+		for library in "$LIB" "$PWD/core.so"; do
+			milliseconds 1 env LD_PRELOAD="$library" SAMPLER_OUTPUT=out.samples \
+				bash -c "$1" >>"${library##*/}.times"
+		done
+	done
+	median <libsampler.so.times
+	median <core.so.times
+	rm ./*.times
+}
+
+heading "Programs that use none of this, ms" without
+mapfile -t times < <(in_turn 'for i in {1..100}; do /bin/true; done')
+row "100 programs" "${times[@]}" 1.05
+mapfile -t times < <(in_turn 'for i in {1..100}; do (:); done')
+row "100 forks" "${times[@]}" 1.05

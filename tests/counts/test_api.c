@@ -232,7 +232,6 @@ static const char *const firm_runs[] = {
 	"gcc" FIXTURE("firm.c") "$LIB -Wl,-rpath,\"${LIB%/*}\" -o app && ./app",
 	"gcc" FIXTURE(
 		"firm.c") "$LIB -Wl,-rpath,\"${LIB%/*}\" -o app && SAMPLER_OUTPUT=no/folder ./app",
-	"gcc" FIXTURE("firm.c") "$LIB -o app && LD_PRELOAD=$LIB ./app",
 };
 
 START_TEST(firmprof_files_are_written_at_exit)

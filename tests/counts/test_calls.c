@@ -201,8 +201,28 @@ START_TEST(library_is_counted_from_its_constructor_to_its_destructor)
 }
 END_TEST
 
+START_TEST(resolver_that_runs_before_the_library_is_ready_does_no_harm)
+{
+	command_require(
+		"%s -shared -fPIC" FIXTURE_FLAGS FIXTURE(
+			"resolver.c") "-o libresolver.so && "
+				      "gcc" FIXTURE_FLAGS FIXTURE(
+					      "host.c") "-Wl,--no-as-needed \"$PWD/libresolver.so\" -o app && "
+							"sampler-run -q ./app ./libresolver.so 5",
+		hooks[_i]);
+
+	g_autoptr(json_t) report = counted_report("");
+
+	ck_assert_int_eq(counted_calls(report, "chosen"), 5);
+}
+END_TEST
+
 void suite_add_tests(TCase *tests)
 {
+	tcase_add_loop_test(
+		tests,
+		resolver_that_runs_before_the_library_is_ready_does_no_harm, 0,
+		G_N_ELEMENTS(hooks));
 	tcase_add_loop_test(
 		tests,
 		every_kind_of_build_gives_calls_and_arcs_and_keeps_arguments, 0,

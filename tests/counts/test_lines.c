@@ -93,6 +93,22 @@ START_TEST(program_computes_the_same_with_and_without_the_profiler)
 }
 END_TEST
 
+static const char *const linkers[] = { "g++ -fuse-ld=bfd", "g++ -fuse-ld=gold",
+				       "g++ -fuse-ld=lld",
+				       "clang++ -fuse-ld=bfd" };
+
+START_TEST(code_that_the_linker_drops_takes_its_counts_along)
+{
+	command_require(
+		"echo 'inline int shared(int x) { return x + 1; }' >shared.h && "
+		"echo 'int other(int); int main() { return other(shared(0)) - 2; }' >a.cpp && "
+		"printf 'int other(int x) { return shared(x); }\\nint unused() { return 0; }\\n' >b.cpp && "
+		"sampler-cc %s -include shared.h -ffunction-sections -Wl,--gc-sections a.cpp b.cpp -o app && "
+		"sampler-run -q ./app && sampler-report --format=lcov app.samples | grep -x FNDA:2,_Z6sharedi",
+		linkers[_i]);
+}
+END_TEST
+
 static int64_t count_of_leaf(const char *mode)
 {
 	outcome_destroy(command_run("sampler-run -q ./app %s", mode));
@@ -242,6 +258,9 @@ void suite_add_tests(TCase *tests)
 	tcase_add_loop_test(
 		tests, program_computes_the_same_with_and_without_the_profiler,
 		0, G_N_ELEMENTS(hazardous));
+	tcase_add_loop_test(tests,
+			    code_that_the_linker_drops_takes_its_counts_along,
+			    0, G_N_ELEMENTS(linkers));
 	tcase_add_test(tests, counts_are_exact_however_the_program_runs);
 	tcase_add_loop_test(tests, unloaded_plugins_keep_their_counts, 0, 2);
 	tcase_add_loop_test(
