@@ -202,7 +202,9 @@ START_TEST(lcov_file_lists_functions_and_totals)
 		"flow.c") "-o app && sampler-run -q ./app && sampler-report app.samples -o app.info");
 
 	g_autofree char *text = command_output("cat app.info");
+	g_autoptr(json_t) flat = counted_report("");
 
+	ck_assert_int_eq(counted_calls(flat, "fibonacci"), 3193);
 	assert_contains(text, "FN:89,fibonacci\nFNDA:3193,fibonacci\n");
 	assert_contains(text, "FNDA:0,never_called\n");
 	assert_contains(text, "FNF:11\nFNH:10\n");
