@@ -108,6 +108,15 @@ static long join_run(struct usage *accounted)
 	return run_file_open(run_window_at(clock_now()));
 }
 
+/* Valgrind takes our change of stack for the program's errors, and aborts at an
+ * aside thread. */
+static bool is_under_valgrind(void)
+{
+	const char *preloaded = environment_value(environ, "LD_PRELOAD");
+
+	return preloaded && strstr(preloaded, "vgpreload_core");
+}
+
 /* Returns the file's descriptor. A descendant that cannot open the file says
  * nothing: its time shows as unsampled, and a build would drown in messages. */
 static long find_run(struct usage *accounted, struct text *error)
@@ -126,6 +135,12 @@ static long find_run(struct usage *accounted, struct text *error)
 	}
 	if (!has_settings)
 		return -1;
+	if (is_under_valgrind()) {
+		if (!is_descendant)
+			text_add(error,
+				 "the program is running under Valgrind");
+		return -1;
+	}
 	return is_descendant && run_suits_settings() ?
 		       join_run(accounted) :
 		       begin_run(accounted, error);

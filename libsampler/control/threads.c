@@ -167,6 +167,15 @@ static void enter(struct thread *thread)
 	sys_mask_signals(SIG_SETMASK, mask);
 }
 
+void threads_adopt_current(void)
+{
+	struct thread *thread =
+		thread_current || !stream_is_open() ? NULL : thread_acquire();
+
+	if (thread)
+		enter(thread);
+}
+
 void *threads_main(void *argument)
 {
 	struct thread *thread = argument;

@@ -23,6 +23,9 @@ struct thread *threads_prepare(const pthread_attr_t *attributes,
 			       void *(*routine)(void *), void *argument);
 void *threads_main(void *thread);
 
+/* For a thread that libc has started for itself. Signal-safe: no. */
+void threads_adopt_current(void);
+
 /* Notes where the first thread's stack is. */
 void threads_adopt_first(struct thread *thread);
 

@@ -25,18 +25,31 @@ static int ours_within(unsigned int first, unsigned int last)
 	return output_is_at(ours) ? ours : -1;
 }
 
-bool descriptors_refuse_close(int descriptor)
+bool descriptors_feign_close(int descriptor, int *result)
 {
+	static THREAD_LOCAL int last_closed;
+	int previous = last_closed;
+
+	last_closed = descriptor;
 	if (likely(ours_within(descriptor, descriptor) < 0))
 		return false;
-	errno = EBADF;
+	/* A sweep of every number expects nothing here. Any other caller has seen
+	 * it in /proc/self/fd, and may complain if closing it fails. */
+	*result = previous == descriptor - 1 || previous == descriptor + 1 ?
+			  -1 :
+			  0;
+	if (*result < 0)
+		errno = EBADF;
 	return true;
 }
 
 WRAPPER(int, close, (int descriptor))
 {
-	return descriptors_refuse_close(descriptor) ? -1 :
-						      REAL(close)(descriptor);
+	int result;
+
+	return descriptors_feign_close(descriptor, &result) ?
+		       result :
+		       REAL(close)(descriptor);
 }
 
 int descriptors_close_range(unsigned int first, unsigned int last, int flags)

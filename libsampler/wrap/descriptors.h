@@ -3,9 +3,9 @@
 
 #include <stdbool.h>
 
-/* Whether the program must not close this descriptor. If so, errno is set as
- * for one that is not open. */
-bool descriptors_refuse_close(int descriptor);
+/* Whether the program must not close this descriptor. If so, `result` and errno
+ * are what it expects. */
+bool descriptors_feign_close(int descriptor, int *result);
 
 /* close_range, sparing ours. */
 int descriptors_close_range(unsigned int first, unsigned int last, int flags);

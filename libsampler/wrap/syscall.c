@@ -119,6 +119,7 @@ WRAPPER(long, syscall,
 	(long number, long a, long b, long c, long d, long e, long f))
 {
 	struct call call = { number, { a, b, c, d, e, f } };
+	int feigned;
 
 	switch (number) {
 	case SYS_futex:
@@ -134,8 +135,8 @@ WRAPPER(long, syscall,
 		threads_expect_another();
 		break;
 	case SYS_close:
-		if (descriptors_refuse_close((int)a))
-			return -1;
+		if (descriptors_feign_close((int)a, &feigned))
+			return feigned;
 		break;
 	case SYS_close_range:
 		return descriptors_close_range(a, b, (int)c);

@@ -1,4 +1,5 @@
 /* sampler-run: runs a program with the library preloaded. */
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
 #include <sys/wait.h>
@@ -107,5 +108,9 @@ static int launch(int count, char **arguments)
 
 int main(int count, char **arguments)
 {
+	/* Or the profile could become our stderr. The program still finds it closed. */
+	for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
+		if (fcntl(descriptor, F_GETFD) < 0)
+			open("/dev/null", O_RDWR | O_CLOEXEC);
 	child_imitate_end(launch(count, arguments));
 }

@@ -112,6 +112,13 @@ START_TEST(redis_serves_a_benchmark_on_loopback)
 }
 END_TEST
 
+START_TEST(valgrind_finds_no_fault_of_ours)
+{
+	command_require("sampler-run valgrind -q --error-exitcode=1 " KNOWN
+			" periodic 1 4");
+}
+END_TEST
+
 START_TEST(each_mpi_rank_gets_a_file_and_one_report_sums_them)
 {
 	const char *profiler = "sampler-run -q -o 'app.%r.samples'";
@@ -141,6 +148,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_loop_test(tests, program_behaves_the_same_and_is_profiled, 0,
 			    G_N_ELEMENTS(programs));
 	tcase_add_test(tests, redis_serves_a_benchmark_on_loopback);
+	tcase_add_test(tests, valgrind_finds_no_fault_of_ours);
 	/* sampler-run inside mpirun, and outside it. */
 	tcase_add_loop_test(tests,
 			    each_mpi_rank_gets_a_file_and_one_report_sums_them,

@@ -190,6 +190,15 @@ START_TEST(unwritable_output_is_explained_and_the_program_runs)
 }
 END_TEST
 
+START_TEST(closed_standard_streams_stay_closed_and_harm_nothing)
+{
+	g_autoptr(json_t) report = command_json(
+		"sampler-run test ! -e /proc/self/fd/1 <&- >&- 2>&- && sampler-report --format=json test.samples");
+
+	ck_assert_double_eq(report_number(report, "skipped_bytes"), 0);
+}
+END_TEST
+
 START_TEST(rotated_files_are_each_packed)
 {
 	command_require(
@@ -224,5 +233,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, setuid_program_is_explained);
 	tcase_add_test(tests,
 		       unwritable_output_is_explained_and_the_program_runs);
+	tcase_add_test(tests,
+		       closed_standard_streams_stay_closed_and_harm_nothing);
 	tcase_add_test(tests, rotated_files_are_each_packed);
 }

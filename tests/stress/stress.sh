@@ -28,7 +28,8 @@ as_user() {
 
 total=0
 failed=0
-share=$((wanted / ${#modes[@]} / ${#users[@]}))
+rounds=$((${#modes[@]} * ${#users[@]}))
+share=$(((wanted + rounds - 1) / rounds))
 for user in "${users[@]}"; do
 	for mode in "${modes[@]}"; do
 		export SAMPLER_CLOCK=${mode%:*} SAMPLER_TIMER=${mode#*:}

@@ -20,6 +20,7 @@ enum {
 /* The symbol versions of libc functions that have an obsolete twin. */
 #define ARCH_LIBC_OLDEST "GLIBC_2.2.5"
 #define ARCH_LIBC_CONDITION "GLIBC_2.3.2"
+#define ARCH_LIBC_TIMER "GLIBC_2.3.3"
 #define ARCH_LIBC_SPAWN "GLIBC_2.15"
 
 /* Returns the result or -errno, and leaves errno alone. */
