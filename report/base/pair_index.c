@@ -19,27 +19,41 @@ static uint32_t *find_slot(const PairIndex *index, uint64_t first,
 	}
 }
 
-static void grow(PairIndex *index)
+static void grow_slots(PairIndex *index)
 {
+	g_autofree uint32_t *old = index->slots;
+	size_t old_capacity = index->capacity;
+
 	index->capacity = MAX(FIRST_CAPACITY, 2 * index->capacity);
-	index->pairs = g_renew(Pair, index->pairs, index->capacity / 2);
-	g_free(index->slots);
 	index->slots = g_new0(uint32_t, index->capacity);
-	for (uint32_t id = 0; id < index->count; id++)
-		*find_slot(index, index->pairs[id].first,
-			   index->pairs[id].second) = id + 1;
+	for (size_t at = 0; at < old_capacity; at++) {
+		const Pair *pair = old[at] ? &index->pairs[old[at] - 1] : NULL;
+
+		if (pair)
+			*find_slot(index, pair->first, pair->second) = old[at];
+	}
+}
+
+uint32_t pair_index_append(PairIndex *index, uint64_t first, uint32_t second)
+{
+	if (index->count == index->room) {
+		index->room = MAX(FIRST_CAPACITY, 2 * index->room);
+		index->pairs = g_renew(Pair, index->pairs, index->room);
+	}
+	index->pairs[index->count] = (Pair){ first, second };
+	return index->count++;
 }
 
 uint32_t pair_index_add(PairIndex *index, uint64_t first, uint32_t second)
 {
-	if (index->count == index->capacity / 2)
-		grow(index);
+	if (index->slots_used == index->capacity / 2)
+		grow_slots(index);
 
 	uint32_t *slot = find_slot(index, first, second);
 
 	if (!*slot) {
-		index->pairs[index->count] = (Pair){ first, second };
-		*slot = ++index->count;
+		*slot = pair_index_append(index, first, second) + 1;
+		index->slots_used++;
 	}
 	return *slot - 1;
 }
@@ -47,7 +61,7 @@ uint32_t pair_index_add(PairIndex *index, uint64_t first, uint32_t second)
 uint32_t pair_index_find(const PairIndex *index, uint64_t first,
 			 uint32_t second)
 {
-	return index->count ? *find_slot(index, first, second) - 1 :
+	return index->slots ? *find_slot(index, first, second) - 1 :
 			      PAIR_ABSENT;
 }
 

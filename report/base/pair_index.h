@@ -20,11 +20,14 @@ typedef struct {
 	uint32_t count;
 	/* Private. */
 	uint32_t *slots;
-	size_t capacity;
+	size_t room, capacity, slots_used;
 } PairIndex;
 
 /* The pair's number, which is the old `count` if the pair is new. */
 uint32_t pair_index_add(PairIndex *index, uint64_t first, uint32_t second);
+
+/* Numbers a new pair that the caller will never need to look up. */
+uint32_t pair_index_append(PairIndex *index, uint64_t first, uint32_t second);
 
 /* The pair's number, or PAIR_ABSENT. */
 uint32_t pair_index_find(const PairIndex *index, uint64_t first,

@@ -41,6 +41,9 @@ static uint32_t push_frame(Recording *recording, uint32_t parent,
 	if (parent + 1 < stacks->count && next->second == parent &&
 	    next->first == packed)
 		return parent + 1;
+	/* So a stack's first child needs no place in the index, if it is next. */
+	if (parent + 1 == stacks->count)
+		return pair_index_append(stacks, packed, parent);
 
 	/* The index is too large for the processor's cache; its hot part is not. */
 	Recent *recent =
