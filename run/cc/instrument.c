@@ -11,14 +11,32 @@ typedef struct {
 	uint64_t file, line;
 } Position;
 
+/* A run that begins at a label. */
+typedef struct {
+	/* The line of the code before it. */
+	Position preceding;
+	unsigned int counter;
+} Head;
+
 typedef struct {
 	const Assembly *assembly;
 	GString *out;
 	CodeState code;
+	/* clang gives line 0 to code that has no line, and does not repeat a line
+	 * after a label. gcc does the opposite. */
+	bool lines_cross_labels;
+
+	/* The line of the next instruction, and the latest line that was marked
+	 * since a jump could last have arrived. */
+	Position position, marked;
 	/* The next instruction needs a mark, or is a function's first. */
 	bool is_mark_due, is_entry;
-	/* The latest line that was marked since a jump could last have arrived. */
-	Position marked;
+	/* The latest label, until code follows it. */
+	const Statement *label;
+	Position preceding;
+	/* From a label's Statement to its Head. */
+	GHashTable *heads;
+
 	/* Whether this run has a counter, which is then the latest. */
 	bool is_counted;
 	unsigned int counter_count, mark_count;
@@ -26,6 +44,11 @@ typedef struct {
 	GString *marks;
 	unsigned int first_mark;
 } Instrumenter;
+
+static bool is_same_line(Position a, Position b)
+{
+	return a.file == b.file && a.line == b.line;
+}
 
 /* The linker drops these marks if it drops their code: "o" ties them to its
  * section, and "?" puts them in its group. */
@@ -41,47 +64,75 @@ static void write_marks(Instrumenter *self)
 	self->first_mark = self->mark_count;
 }
 
+static void add_counter(Instrumenter *self, const Statement *next)
+{
+	Head head = { self->preceding, self->counter_count++ };
+	g_autofree char *address =
+		g_strdup_printf(COUNTERS "+%u", 8 * head.counter);
+
+	code_write_increment(self->out, &self->code, self->assembly, next,
+			     address);
+	self->is_counted = true;
+	if (self->label)
+		g_hash_table_insert(self->heads, (void *)self->label,
+				    g_memdup2(&head, sizeof(head)));
+}
+
+/* The only code of "while (1)" is a jump into the loop and one back, which
+ * "continue" bypasses. Such a line runs as often as the top of its loop. */
+static const Head *loop_closed_by(const Instrumenter *self,
+				  const Statement *next)
+{
+	const Head *head = g_hash_table_lookup(
+		self->heads, code_jump_target(self->assembly, next));
+
+	return head && is_same_line(head->preceding, self->position) ? head :
+								       NULL;
+}
+
 /* A mark finds its line by its address, so it needs a byte of code to itself. */
-static void place_mark(Instrumenter *self, const Statement *next, bool has_code)
+static void place_mark(Instrumenter *self, const Statement *next)
 {
 	if (!self->is_mark_due)
 		return;
-	g_string_append_printf(self->out, MARK "%u:\n", self->mark_count);
-	if (!self->is_counted) {
-		g_autofree char *counter = g_strdup_printf(
-			COUNTERS "+%u", 8 * self->counter_count++);
 
-		code_write_increment(self->out, &self->code, self->assembly,
-				     next, counter);
-	} else if (!has_code) {
+	const Head *loop = loop_closed_by(self, next);
+
+	g_string_append_printf(self->out, MARK "%u:\n", self->mark_count);
+	if (!loop && !self->is_counted)
+		add_counter(self, next);
+	else if (next->kind != STATEMENT_INSTRUCTION)
 		code_write_filler(self->out, self->assembly, next);
-	}
 	g_string_append_printf(
 		self->marks, "\t.long " MARK "%u-., " COUNTERS "+%u-.\n",
 		self->mark_count++,
-		8 * (self->counter_count - 1) +
+		8 * (loop ? loop->counter : self->counter_count - 1) +
 			(unsigned int)offsetof(struct line_mark, counter) +
 			(self->is_entry ? LINE_MARK_IS_ENTRY : 0));
-	self->is_counted = true;
 	self->is_mark_due = self->is_entry = false;
+}
+
+/* Further on in the same line, the count can only be lower. */
+static void ask_for_mark(Instrumenter *self)
+{
+	if (self->position.line == 0 ||
+	    is_same_line(self->position, self->marked))
+		return;
+	self->marked = self->position;
+	self->is_mark_due = true;
 }
 
 /* .loc FILE LINE ... */
 static void follow_location(Instrumenter *self, const Statement *directive)
 {
 	char *rest;
-	Position position = { .file = g_ascii_strtoull(directive->operand.start,
-						       &rest, 10) };
 
-	position.line = g_ascii_strtoull(rest, NULL, 10);
 	if (!directive->is_in_inline_asm)
-		place_mark(self, directive, false);
-	/* Further on in the same line, the count can only be lower. */
-	if (position.line == 0 || (position.file == self->marked.file &&
-				   position.line == self->marked.line))
-		return;
-	self->marked = position;
-	self->is_mark_due = true;
+		place_mark(self, directive);
+	self->position.file =
+		g_ascii_strtoull(directive->operand.start, &rest, 10);
+	self->position.line = g_ascii_strtoull(rest, NULL, 10);
+	ask_for_mark(self);
 }
 
 static void follow_directive(Instrumenter *self, const Statement *directive)
@@ -103,10 +154,22 @@ static void follow_directive(Instrumenter *self, const Statement *directive)
 	code_follow_directive(&self->code, directive);
 }
 
-static void begin_run(Instrumenter *self)
+static void begin_run(Instrumenter *self, const Statement *label)
 {
 	self->is_counted = false;
 	self->marked = (Position){ 0 };
+	self->label = label;
+	self->preceding = self->position;
+}
+
+static void follow_code(Instrumenter *self, const Statement *code)
+{
+	if (self->label && self->lines_cross_labels)
+		ask_for_mark(self);
+	place_mark(self, code);
+	self->label = NULL;
+	if (code->kind == STATEMENT_INLINE_ASM || code_may_leave(code))
+		self->is_counted = false;
 }
 
 static void follow(Instrumenter *self, const Statement *statement)
@@ -117,23 +180,36 @@ static void follow(Instrumenter *self, const Statement *statement)
 		break;
 	case STATEMENT_SYMBOL:
 		self->is_entry = true;
-		begin_run(self);
+		begin_run(self, NULL);
 		break;
 	case STATEMENT_TARGET:
-		place_mark(self, statement, false);
-		begin_run(self);
+		place_mark(self, statement);
+		begin_run(self, statement);
 		break;
 	case STATEMENT_INSTRUCTION:
-		place_mark(self, statement, true);
-		self->is_counted &= !code_may_leave(statement);
-		break;
 	case STATEMENT_INLINE_ASM:
-		place_mark(self, statement, false);
-		self->is_counted = false;
+		follow_code(self, statement);
 		break;
 	default:
 		break;
 	}
+}
+
+/* GNU as would reverse the bytes of a source file's digest, and the file would
+ * seem to have changed. */
+static void copy_line(GString *out, const Statement *statement)
+{
+	Span line = statement->line;
+	const char *digest =
+		span_is(statement->name, ".file") ?
+			g_strrstr_len(line.start, (gssize)line.length,
+				      "\" md5 0x") :
+			NULL;
+
+	g_string_append_len(out, line.start,
+			    digest ? digest - line.start : (gssize)line.length);
+	if (digest)
+		g_string_append(out, "\"\n");
 }
 
 /* Its group leaves one copy in each module. */
@@ -165,16 +241,20 @@ GString *instrument_lines(const char *text)
 	g_autoptr(Assembly) assembly = assembly_parse(text);
 	g_autoptr(GString) out = g_string_new(NULL);
 	g_autoptr(GString) marks = g_string_new(NULL);
+	g_autoptr(GHashTable) heads =
+		g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	Instrumenter self = { .assembly = assembly,
 			      .out = out,
-			      .marks = marks };
+			      .marks = marks,
+			      .heads = heads,
+			      .lines_cross_labels =
+				      strstr(text, "\n.Lfunc_begin") };
 
 	for (const Statement *statement =
 		     (const Statement *)assembly->statements->data;
 	     statement < assembly_end(assembly); statement++) {
 		follow(&self, statement);
-		g_string_append_len(out, statement->line.start,
-				    (gssize)statement->line.length);
+		copy_line(out, statement);
 	}
 	if (self.counter_count == 0)
 		return NULL;

@@ -43,6 +43,15 @@ bool code_may_leave(const Statement *instruction)
 	return span_starts_with_any(instruction->name, exits);
 }
 
+const Statement *code_jump_target(const Assembly *assembly,
+				  const Statement *statement)
+{
+	return statement->kind == STATEMENT_INSTRUCTION &&
+			       span_starts_with(statement->name, "jmp") ?
+		       assembly_find_target(assembly, statement->operand) :
+		       NULL;
+}
+
 static bool reads_flags(Span mnemonic)
 {
 	static const char *const readers[] = {
@@ -79,10 +88,8 @@ static bool are_flags_needed(const Assembly *assembly, const Statement *at)
 			return false;
 		if (at->kind != STATEMENT_INSTRUCTION)
 			continue;
-		if (span_starts_with(at->name, "jmp")) {
-			at = assembly_find_target(assembly, at->operand);
-			if (!at)
-				return true;
+		if (code_jump_target(assembly, at)) {
+			at = code_jump_target(assembly, at);
 		} else if (reads_flags(at->name)) {
 			return true;
 		} else if (discards_flags(at->name)) {

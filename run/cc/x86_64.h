@@ -19,6 +19,10 @@ void code_follow_directive(CodeState *state, const Statement *directive);
 /* Whether the next instruction may run less or more often than this one. */
 bool code_may_leave(const Statement *instruction);
 
+/* The label that a statement always jumps to, or NULL. */
+const Statement *code_jump_target(const Assembly *assembly,
+				  const Statement *statement);
+
 /* These write code to stand before `next`. It changes no register, no flag that
  * is still needed, and no memory but the counter at `address`. */
 void code_write_increment(GString *out, const CodeState *state,

@@ -57,6 +57,13 @@ START_TEST(templates_add_up_and_exceptions_skip_lines)
 	ck_assert_int_eq(counted_line(lines, "objects.cpp", "sink - 1"), 100);
 	ck_assert_int_eq(counted_line(lines, "objects.cpp", "	total = 0"), 0);
 	ck_assert_int_eq(counted_line(lines, "objects.cpp", "total++"), 20);
+	ck_assert_int_eq(counted_line(lines, "objects.cpp", "value : values"),
+			 11);
+	/* gcc has no code for that line. */
+	ck_assert_int_eq(counted_line(lines, "objects.cpp", "while (true)"),
+			 _i ? 10 : NO_COUNT);
+	command_require(
+		"sampler-report --annotate=objects.cpp app.samples >listing 2>&1 && ! grep 'since the build' listing");
 }
 END_TEST
 
@@ -90,6 +97,19 @@ START_TEST(program_computes_the_same_with_and_without_the_profiler)
 	ck_assert_int_eq(counted_line(lines, "hazards.c", "order = isless"), 3);
 	ck_assert_int_eq(counted_line(lines, "hazards.c", "not taken"), 1);
 	ck_assert_int_eq(counted_line(lines, "hazards.c", "value++"), 3);
+}
+END_TEST
+
+/* Unoptimized code seldom keeps flags across a jump, or data in the red zone. */
+START_TEST(optimized_assembly_computes_the_same)
+{
+	command_require(
+		"gcc" FIXTURE(
+			"hazards.c") "-o plain && ./plain >expected && "
+				     "%s -O2 -g -fno-inline -S" FIXTURE(
+					     "hazards.c") "&& sampler-cc gcc hazards.s -o app && "
+							  "objdump -d app | grep lahf && ./app | cmp - expected",
+		_i ? "clang -fno-integrated-as" : "gcc -fno-ipa-cp");
 }
 END_TEST
 
@@ -263,6 +283,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_loop_test(tests,
 			    code_that_the_linker_drops_takes_its_counts_along,
 			    0, G_N_ELEMENTS(linkers));
+	tcase_add_loop_test(tests, optimized_assembly_computes_the_same, 0, 2);
 	tcase_add_test(tests, counts_are_exact_however_the_program_runs);
 	tcase_add_loop_test(tests, unloaded_plugins_keep_their_counts, 0, 2);
 	tcase_add_loop_test(
