@@ -208,14 +208,15 @@ START_TEST(allocations_are_sampled_without_bias)
 {
 	g_autoptr(json_t) report = report_of("allocations", "--metric=bytes");
 
-	/* The last half of the small ones get 128 samples of 64 KiB, and the
-	 * standard error of all is 0.85 MB. This is five of those. */
+	/* Each stretch goes to the small ones with chance 1/16. About 1,000 are
+	 * of 128 KiB, 1,000 of 64 KiB and so on, which makes a standard error of
+	 * 1.13 MB. This allows five of those. */
 	ck_assert_double_eq_tol(report_value(report, "functions",
 					     "allocate_small", "self_bytes"),
-				16e6, 4.3e6);
+				16e6, 5.7e6);
 	ck_assert_double_eq_tol(report_value(report, "functions",
 					     "allocate_medium", "self_bytes"),
-				240e6, 4.3e6);
+				240e6, 5.7e6);
 	ck_assert_double_eq(report_value(report, "functions", "allocate_huge",
 					 "self_bytes"),
 			    5.0 * (1 << 30));

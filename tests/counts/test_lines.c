@@ -168,6 +168,28 @@ START_TEST(unloaded_plugins_keep_their_counts)
 }
 END_TEST
 
+START_TEST(plugins_may_come_and_go_on_several_threads)
+{
+	command_require(
+		"for name in alpha gamma; do sampler-cc --count=lines --count=calls gcc" FIXTURE_FLAGS
+		"-shared -fPIC -DNAME=$name" FIXTURE(
+			"plugin.c") "-o $name.so; done; "
+				    "gcc" FIXTURE_FLAGS FIXTURE(
+					    "crowd.c") "-o app && sampler-run -q -F 5000 --clock=%s ./app",
+		_i ? "wall" : "cpu");
+
+	g_autoptr(json_t) lines = counted_report("--lines");
+	g_autoptr(json_t) graph = counted_report("--graph");
+	g_autoptr(json_t) counters = counted_report("--counters");
+
+	ck_assert_int_eq(counted_line(lines, "plugin.c", "plugin's line"),
+			 10000);
+	ck_assert_int_eq(counted_arc(graph, "plugin_run", "alpha"), 3000);
+	ck_assert_int_eq(counted_arc(graph, "plugin_run", "gamma"), 3000);
+	ck_assert_int_eq(counted_value(counters, "gamma", "runs"), 5000);
+}
+END_TEST
+
 START_TEST(listing_has_counts_as_comments_and_still_compiles)
 {
 	command_require(
@@ -290,6 +312,8 @@ void suite_add_tests(TCase *tests)
 		tests, listing_has_counts_as_comments_and_still_compiles, 0, 2);
 	tcase_add_loop_test(tests, runs_add_up_and_other_builds_stay_apart, 0,
 			    2);
+	tcase_add_loop_test(tests, plugins_may_come_and_go_on_several_threads,
+			    0, 2);
 	tcase_add_test(tests, lcov_file_lists_functions_and_totals);
 	tcase_add_loop_test(tests, it_serves_as_cc_under_make, 0, 2);
 	tcase_add_loop_test(tests, mistake_gets_a_clear_message, 0,
