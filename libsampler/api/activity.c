@@ -1,8 +1,10 @@
 /* Signal-safe. */
 #include "libsampler/api/activity.h"
 
+#include <dlfcn.h>
+#include <link.h>
+
 #include "libsampler/control/library.h"
-#include "libsampler/count/home.h"
 #include "libsampler/count/schedule.h"
 #include "libsampler/output/chunk.h"
 #include "libsampler/record/extension.h"
@@ -11,15 +13,37 @@ THREAD_LOCAL struct activity *activity_own;
 static struct pool activities;
 static struct schedule schedule;
 
+/* Where code is, counted from the start of its module. It reads nothing of the
+ * module: if the zone has ended, another thread may be unloading it. */
+static uintptr_t offset_of_code(uintptr_t address)
+{
+	struct dl_find_object object;
+
+	if (_dl_find_object((void *)address, &object) != 0)
+		return address;
+	/* The program's segments may be listed one by one. */
+	return address - (object.dlfo_link_map == _r_debug.r_map ?
+				  _r_debug.r_map->l_addr :
+				  (uintptr_t)object.dlfo_map_start);
+}
+
+static uintptr_t offset_of_place(uint64_t place)
+{
+	const struct module *module = modules_get(place_module(place));
+
+	return place_address(place) -
+	       (module->flags & MODULE_PROGRAM ? 0 : module->extent.start);
+}
+
 /* Looks for a caller in the innermost `*depth` frames, from the outside in, and
  * leaves `*depth` where the callers of later zones may be. */
 static bool find_caller(const struct call_stack *stack, uint32_t *depth,
 			uintptr_t return_address)
 {
-	uint64_t place = place_of(return_address - 1);
+	uintptr_t offset = offset_of_code(return_address - 1);
 
 	for (uint32_t at = *depth; at > 0; at--) {
-		if (stack->frames[at - 1] == place) {
+		if (offset_of_place(stack->frames[at - 1]) == offset) {
 			*depth = at;
 			return true;
 		}

@@ -1,8 +1,16 @@
 /* Signal-safe. */
 #include "libsampler/count/arc_ends.h"
 
-#include "libsampler/count/home.h"
 #include "libsampler/unwind/cfi.h"
+
+static uint64_t place_of(uintptr_t code)
+{
+	struct mapping mapping;
+
+	return modules_find(code, &mapping) ?
+		       place_make(mapping.id, code - mapping.bias) :
+		       place_address(code);
+}
 
 /* Whether the real function at `start` reached the hook for its own entry. That
  * is its first call of the hook; a specialized copy passes the address of the

@@ -17,14 +17,12 @@
 #define RETIRED (UINT64_C(1) << 63)
 
 struct arc {
-	uintptr_t from;
+	_Alignas(1 << ARC_SIZE_BITS) uintptr_t from;
 	_Atomic uintptr_t hook;
 	_Atomic uint64_t count;
 	/* How much of `count` the stream has, under its lock. */
 	uint64_t written;
 	struct arc_ends ends;
-	/* The modules that `from` and `hook` were in. */
-	uint32_t from_module, hook_module;
 	/* The table's next older arc. */
 	struct arc *next;
 };
@@ -35,7 +33,7 @@ struct arc_index {
 };
 
 struct arc_lookup {
-	_Alignas(sizeof(struct arc)) struct arc seats[ARC_SEATS];
+	struct arc seats[ARC_SEATS];
 	struct arc_index *index;
 };
 
@@ -131,18 +129,13 @@ static void retire_if_in(struct arc *arc, const void *argument)
 		arc->hook |= RETIRED;
 }
 
-static uint32_t module_of(uintptr_t return_address)
-{
-	return place_module(place_of(return_address - 1));
-}
-
 static void retire_if_gone(struct arc *arc, const void *unused)
 {
 	uintptr_t hook = arc->hook;
 
 	(void)unused;
-	if (!(hook & RETIRED) && (module_of(arc->from) != arc->from_module ||
-				  module_of(hook) != arc->hook_module))
+	if (!(hook & RETIRED) &&
+	    (!home_of((const void *)arc->from) || !home_of((const void *)hook)))
 		arc->hook |= RETIRED;
 }
 
@@ -280,8 +273,6 @@ static void count_undisturbed(void *argument)
 		.from = call->from,
 		.hook = call->hook,
 		.ends = arc_ends_of(call),
-		.from_module = module_of(call->from),
-		.hook_module = module_of(call->hook),
 	});
 
 	extension_register(&extension);

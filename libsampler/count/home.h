@@ -1,11 +1,12 @@
 /* Which loaded object holds an address.
+ * Unlike modules_find(), it reads nothing of the object, so it is safe for an
+ * address that another thread may be unloading.
  * Signal-safe: everything here. */
 #ifndef LIBSAMPLER_COUNT_HOME_H
 #define LIBSAMPLER_COUNT_HOME_H
 
 #include <dlfcn.h>
-
-#include "libsampler/unwind/modules.h"
+#include <stddef.h>
 
 /* For code or data: the loader's record of the object, or NULL. */
 static inline const struct link_map *home_of(const void *address)
@@ -15,15 +16,6 @@ static inline const struct link_map *home_of(const void *address)
 	return _dl_find_object((void *)address, &object) == 0 ?
 		       object.dlfo_link_map :
 		       NULL;
-}
-
-static inline uint64_t place_of(uintptr_t code)
-{
-	struct mapping mapping;
-
-	return modules_find(code, &mapping) ?
-		       place_make(mapping.id, code - mapping.bias) :
-		       place_address(code);
 }
 
 #endif

@@ -163,6 +163,7 @@ void code_write_constructor(GString *out)
 {
 	g_string_append(
 		out, "\t.att_syntax\n"
+		     "\t.cfi_startproc\n"
 		     "\tendbr64\n"
 		     "\tmovq __start_" LINES_SECTION "@GOTPCREL(%rip), %rdi\n"
 		     "\tmovq __stop_" LINES_SECTION "@GOTPCREL(%rip), %rsi\n"
@@ -170,5 +171,6 @@ void code_write_constructor(GString *out)
 		     "\ttestq %rax, %rax\n"
 		     "\tjz 1f\n"
 		     "\tjmp *%rax\n"
-		     "1:\tret\n");
+		     "1:\tret\n"
+		     "\t.cfi_endproc\n");
 }

@@ -81,17 +81,18 @@ START_TEST(flush_saves_everything_before_a_kill)
 }
 END_TEST
 
+static const char *const nestings[] = { "recursive", "nested", "in_handlers" };
+
 START_TEST(zones_nest_and_recursion_is_charged_once)
 {
-	g_autoptr(json_t) zones =
-		report_of(_i ? "recursive" : "nested", "--zones");
+	g_autoptr(json_t) zones = report_of(nestings[_i], "--zones");
 	g_autoptr(json_t) filtered = counted_report("--zone=inner");
 
 	assert_seconds(zones, "zones", "outer", "self_seconds", 0.1);
 	assert_seconds(zones, "zones", "outer", "total_seconds", 0.3);
 	assert_seconds(zones, "zones", "inner", "self_seconds", 0.2);
 	ck_assert_double_eq(report_value(zones, "zones", "outer", "calls"),
-			    _i ? 500 : 1);
+			    _i == 0 ? 500 : 1);
 	ck_assert_double_eq(report_value(zones, "zones", "inner", "calls"), 2);
 	ck_assert_double_eq_tol(report_number(filtered, "total_seconds"), 0.2,
 				0.04);
@@ -182,17 +183,17 @@ END_TEST
 START_TEST(counters_outlive_their_plugin)
 {
 	command_require(
-		"for name in alpha gamma; do gcc" FIXTURE_FLAGS
+		"for name in alpha omega; do gcc" FIXTURE_FLAGS
 		"-shared -fPIC -DNAME=$name" FIXTURE(
 			"plugin.c") "-o $name.so; done; "
 				    "gcc" FIXTURE_FLAGS FIXTURE(
-					    "host.c") "-o app && sampler-run -q ./app ./alpha.so 10 ./gamma.so 200 ./alpha.so 3000");
+					    "host.c") "-o app && sampler-run -q ./app ./alpha.so 10 ./omega.so 200 ./alpha.so 3000");
 
 	g_autoptr(json_t) counters = counted_report("--counters");
 
 	ck_assert_int_eq(counted_value(counters, "alpha", "runs"), 3014);
 	ck_assert_int_eq(counted_value(counters, "alpha", "unloads"), 2);
-	ck_assert_int_eq(counted_value(counters, "gamma", "runs"), 202);
+	ck_assert_int_eq(counted_value(counters, "omega", "runs"), 202);
 }
 END_TEST
 
@@ -272,7 +273,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, reset_discards_samples_and_counts);
 	tcase_add_test(tests, flush_saves_everything_before_a_kill);
 	tcase_add_loop_test(tests, zones_nest_and_recursion_is_charged_once, 0,
-			    2);
+			    G_N_ELEMENTS(nestings));
 	tcase_add_loop_test(tests, zones_end_at_a_longjmp, 0, 2);
 	tcase_add_loop_test(tests, zones_end_at_an_exception, 0, 2);
 	tcase_add_test(tests, waiting_is_labelled_under_the_wall_clock);

@@ -163,7 +163,7 @@ END_TEST
 
 START_TEST(plugins_at_one_address_keep_their_own_counts)
 {
-	command_require("for name in alpha gamma; do %s" FIXTURE_FLAGS
+	command_require("for name in alpha omega; do %s" FIXTURE_FLAGS
 			"-shared -fPIC -DNAME=$name" FIXTURE(
 				"plugin.c") "-o $name.so; done; "
 					    "gcc" FIXTURE_FLAGS FIXTURE(
@@ -171,13 +171,13 @@ START_TEST(plugins_at_one_address_keep_their_own_counts)
 			hooks[_i]);
 	/* The first load makes the library map memory, which may move the next. */
 	command_require(
-		"sampler-run -q ./app ./alpha.so 1 ./alpha.so 10 ./gamma.so 200 ./alpha.so 3000 | "
+		"sampler-run -q ./app ./alpha.so 1 ./alpha.so 10 ./omega.so 200 ./alpha.so 3000 | "
 		"tail -3 | uniq | test $(wc -l) = 1");
 
 	g_autoptr(json_t) report = counted_report("");
 
 	ck_assert_int_eq(counted_calls(report, "alpha"), 3017);
-	ck_assert_int_eq(counted_calls(report, "gamma"), 202);
+	ck_assert_int_eq(counted_calls(report, "omega"), 202);
 }
 END_TEST
 

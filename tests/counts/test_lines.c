@@ -171,7 +171,7 @@ END_TEST
 START_TEST(plugins_may_come_and_go_on_several_threads)
 {
 	command_require(
-		"for name in alpha gamma; do sampler-cc --count=lines --count=calls gcc" FIXTURE_FLAGS
+		"for name in alpha omega; do sampler-cc --count=lines --count=calls gcc" FIXTURE_FLAGS
 		"-shared -fPIC -DNAME=$name" FIXTURE(
 			"plugin.c") "-o $name.so; done; "
 				    "gcc" FIXTURE_FLAGS FIXTURE(
@@ -185,8 +185,8 @@ START_TEST(plugins_may_come_and_go_on_several_threads)
 	ck_assert_int_eq(counted_line(lines, "plugin.c", "plugin's line"),
 			 10000);
 	ck_assert_int_eq(counted_arc(graph, "plugin_run", "alpha"), 3000);
-	ck_assert_int_eq(counted_arc(graph, "plugin_run", "gamma"), 3000);
-	ck_assert_int_eq(counted_value(counters, "gamma", "runs"), 5000);
+	ck_assert_int_eq(counted_arc(graph, "plugin_run", "omega"), 3000);
+	ck_assert_int_eq(counted_value(counters, "omega", "runs"), 5000);
 }
 END_TEST
 
