@@ -88,13 +88,15 @@ static bool are_flags_needed(const Assembly *assembly, const Statement *at)
 			return false;
 		if (at->kind != STATEMENT_INSTRUCTION)
 			continue;
-		if (code_jump_target(assembly, at)) {
-			at = code_jump_target(assembly, at);
-		} else if (reads_flags(at->name)) {
+
+		const Statement *target = code_jump_target(assembly, at);
+
+		if (target)
+			at = target;
+		else if (reads_flags(at->name))
 			return true;
-		} else if (discards_flags(at->name)) {
+		else if (discards_flags(at->name))
 			return false;
-		}
 	}
 	return true;
 }
