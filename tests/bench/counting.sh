@@ -96,13 +96,13 @@ mapfile -t core < <(find "$BUILD/obj/libsampler" -name '*.o' \
 gcc -shared -Wl,-z,now,-z,nodelete,--build-id,--version-script="$SOURCE/libsampler/exports.map" \
 	"${core[@]}" -o core.so
 
-# in_turn SCRIPT: the median milliseconds with each library, which take turns.
+# in_turn SCRIPT: the median CPU ms with each library, which take turns.
 in_turn() {
-	local run library
+	local run library TIMEFORMAT='%3U %3S'
 	for ((run = 0; run < 15; run++)); do
 		for library in "$LIB" "$PWD/core.so"; do
-			milliseconds 1 env LD_PRELOAD="$library" SAMPLER_OUTPUT=out.samples \
-				bash -c "$1" >>"${library##*/}.times"
+			{ time LD_PRELOAD=$library SAMPLER_OUTPUT=out.samples bash -c "$1"; } 2>&1 |
+				awk '{ print 1000 * ($1 + $2) }' >>"${library##*/}.times"
 		done
 	done
 	median <libsampler.so.times
@@ -110,8 +110,8 @@ in_turn() {
 	rm ./*.times
 }
 
-heading "Programs that use none of this, ms" without
-mapfile -t times < <(in_turn 'for i in {1..100}; do /bin/true; done')
-row "100 programs" "${times[@]}" 1.05
-mapfile -t times < <(in_turn 'for i in {1..100}; do (:); done')
-row "100 forks" "${times[@]}" 1.05
+heading "Programs that use none of this, CPU ms" without
+mapfile -t times < <(in_turn 'for i in {1..200}; do /bin/true; done')
+row "200 programs" "${times[@]}" 1.05
+mapfile -t times < <(in_turn 'for i in {1..200}; do (:); done')
+row "200 forks" "${times[@]}" 1.05
