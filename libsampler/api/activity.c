@@ -82,16 +82,14 @@ static void add_label(struct labels *labels, uint32_t id)
 	labels->zones[at - 1] = id;
 }
 
-static void label(struct thread *thread, uintptr_t sp, struct labels *labels)
+static void label(struct thread *thread, const struct call_stack *stack,
+		  uintptr_t sp, struct labels *labels)
 {
 	const struct activity *activity = thread->extension;
 
 	if (!activity)
 		return;
 
-	const struct call_stack *stack = labels == &thread->blocked_labels ?
-						 &thread->blocked_stack :
-						 &thread->stack;
 	size_t count = activity->depth;
 	uint32_t depth = stack->depth;
 

@@ -2,7 +2,8 @@
 #ifndef LIBSAMPLER_ARCH_INCREMENT_H
 #define LIBSAMPLER_ARCH_INCREMENT_H
 
-#include "libsampler/base/base.h"
+#include <stdatomic.h>
+#include <stdint.h>
 
 /* For a counter that only one thread changes. No signal can split it. */
 static inline void arch_increment(_Atomic uint64_t *counter)

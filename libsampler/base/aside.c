@@ -47,12 +47,14 @@ long aside_start(struct aside *aside, void *stack_top)
 		return -EPERM;
 
 	/* The new thread inherits this mask, and so never takes a signal. */
-	BLOCK_SIGNALS_IN_SCOPE();
+	uint64_t mask = sys_mask_signals(SIG_BLOCK, UINT64_MAX);
+
 	aside->tls[0] = aside->tls;
 
 	long tid = arch_clone(flags, stack_top, &aside->running, aside->tls,
 			      aside_main, aside);
 
+	sys_mask_signals(SIG_SETMASK, mask);
 	aside->tid = (pid_t)MAX(tid, 0);
 	return MIN(tid, 0);
 }

@@ -7,6 +7,8 @@
 #include "libsampler/arch/arch.h"
 #include "libsampler/base/seccomp.h"
 
+_Atomic uint64_t sys_signals_to_block = UINT64_MAX;
+
 HOT long sys_call(long number, long a, long b, long c, long d, long e, long f)
 {
 	if (unlikely(seccomp_is_tracked()) &&

@@ -30,6 +30,16 @@ bool sys_is_readable(uintptr_t address);
 /* Changes the thread's real mask, and returns the previous one. */
 uint64_t sys_mask_signals(int how, uint64_t set);
 
+/* Every signal that could run a handler. That leaves out SIGCHLD until the
+ * program catches it: the kernel discards it only if the child's parent thread
+ * has it unblocked, and otherwise wakes another thread, perhaps with EINTR. */
+extern _Atomic uint64_t sys_signals_to_block;
+
+static inline uint64_t sys_block_signals(void)
+{
+	return sys_mask_signals(SIG_BLOCK, load_relaxed(&sys_signals_to_block));
+}
+
 /* Takes a pending signal, if there is one. `info` may be NULL. */
 bool sys_take_signal(int number, siginfo_t *info);
 
@@ -38,10 +48,10 @@ static inline void sys_restore_signals(const uint64_t *mask)
 	sys_mask_signals(SIG_SETMASK, *mask);
 }
 
-/* Blocks every signal until the end of the enclosing block. */
+/* Blocks signals until the end of the enclosing block. */
 #define BLOCK_SIGNALS_IN_SCOPE()                              \
 	__attribute__((cleanup(sys_restore_signals), unused)) \
-	uint64_t mask_before = sys_mask_signals(SIG_BLOCK, UINT64_MAX)
+	uint64_t mask_before = sys_block_signals()
 
 /* One round of waiting for another thread. Start `*round` at 0. Returns
  * false after about two seconds in all: the library never waits for ever. */

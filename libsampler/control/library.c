@@ -157,7 +157,7 @@ static void begin_process(struct usage accounted, bool is_stopped)
 static void begin_recording(int descriptor, struct usage accounted)
 {
 	struct thread *thread = thread_acquire();
-	uint64_t mask = sys_mask_signals(SIG_BLOCK, UINT64_MAX);
+	uint64_t mask = sys_block_signals();
 
 	output_adopt(descriptor, run_window_at(clock_now()));
 	if (output_has_failed()) {
@@ -224,7 +224,7 @@ void library_restart_in_child(void)
 	if (!stream_is_open() || !thread_current || stream_is_ours())
 		return;
 
-	uint64_t mask = sys_mask_signals(SIG_BLOCK, UINT64_MAX);
+	uint64_t mask = sys_block_signals();
 
 	if (thread_current->timers.is_suspended)
 		mask = mask_adopt(mask);

@@ -147,7 +147,7 @@ static void enter(struct thread *thread)
 	/* glibc keeps a thread's descriptor at the top of its stack, and may
 	 * have trimmed the size a little. */
 	uintptr_t top = (uintptr_t)pthread_self();
-	uint64_t mask = sys_mask_signals(SIG_BLOCK, UINT64_MAX);
+	uint64_t mask = sys_block_signals();
 
 	if (thread->stack_size > 2 * ARCH_PAGE_SIZE &&
 	    top - (uintptr_t)__builtin_frame_address(0) < thread->stack_size)

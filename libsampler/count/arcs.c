@@ -1,9 +1,9 @@
 /* Signal-safe. */
 #include "libsampler/count/arcs.h"
 
+#include "libsampler/arch/arc_layout.h"
 #include "libsampler/base/sys.h"
 #include "libsampler/count/arc_ends.h"
-#include "libsampler/count/arc_layout.h"
 #include "libsampler/count/home.h"
 #include "libsampler/count/pool.h"
 #include "libsampler/count/schedule.h"

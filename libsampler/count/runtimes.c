@@ -3,11 +3,11 @@
 #include <gnu/libc-version.h>
 
 #include "libsampler/base/real_late.h"
+#include "libsampler/base/wrapper.h"
 #include "libsampler/control/control.h"
 #include "libsampler/control/library.h"
 #include "libsampler/count/home.h"
 #include "libsampler/record/stream.h"
-#include "libsampler/wrap/wrapper.h"
 
 void __monstartup(unsigned long low, unsigned long high);
 void moncontrol(int mode);

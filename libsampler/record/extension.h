@@ -18,8 +18,8 @@ struct extension {
 	/* Fills in the labels, which start empty, of a thread whose stack
 	 * pointer is `sp`. Under the wall clock it may run on an aside thread,
 	 * for a thread that is blocked. */
-	void (*label)(struct thread *thread, uintptr_t sp,
-		      struct labels *labels);
+	void (*label)(struct thread *thread, const struct call_stack *stack,
+		      uintptr_t sp, struct labels *labels);
 	/* The thread is ending; runs on that thread. */
 	void (*thread_ended)(struct thread *thread);
 	/* For UNLOAD_FINALIZED, `module` is an address in the module's data. */

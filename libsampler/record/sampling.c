@@ -15,7 +15,8 @@ HOT void sampling_take(struct thread *thread, const struct registers *registers,
 	if (is_time_to_check_name(++thread->samples))
 		stream_add_thread(thread, false);
 	walk_own_stack(registers, &thread->stack_bounds, &thread->stack);
-	sampling_read_labels(thread, registers->value[REGISTER_SP], &labels);
+	sampling_read_labels(thread, &thread->stack,
+			     registers->value[REGISTER_SP], &labels);
 	sample.thread = thread;
 	sample.stack = &thread->stack;
 	sample.labels = &labels;

@@ -10,11 +10,12 @@
 void sampling_take(struct thread *thread, const struct registers *registers,
 		   struct sample sample);
 
-static inline void sampling_read_labels(struct thread *thread, uintptr_t sp,
-					struct labels *labels)
+static inline void sampling_read_labels(struct thread *thread,
+					const struct call_stack *stack,
+					uintptr_t sp, struct labels *labels)
 {
 	labels->bucket = labels->zone_count = 0;
-	extensions_call(label, thread, sp, labels);
+	extensions_call(label, thread, stack, sp, labels);
 }
 
 #endif

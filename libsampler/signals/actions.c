@@ -76,7 +76,7 @@ static int install(const struct taken_signal *signal,
 	    believed->sa_flags & SA_RESTART)
 		ours.sa_flags |= SA_RESTART;
 	/* sigfillset would leave out the signal that cancels threads. */
-	*mask_bits(&ours.sa_mask) = UINT64_MAX;
+	*mask_bits(&ours.sa_mask) = sys_signals_to_block;
 	return change_really(signal->number, &ours, previous);
 }
 
@@ -94,12 +94,26 @@ static void believe(struct taken_signal *signal, const struct sigaction *action)
 bool actions_take_over(int number, signal_handler *handler)
 {
 	struct taken_signal *signal = &taken[actions_are_disguised()];
+	struct sigaction on_child;
 
+	if (change_really(SIGCHLD, NULL, &on_child) == 0 &&
+	    !is_function(&on_child))
+		sys_signals_to_block = ~SIGNAL_BIT(SIGCHLD);
 	signal->number = number;
 	signal->handler = handler;
 	if (install(signal, &signal->believed[0]) != 0)
 		signal->handler = NULL;
 	return signal->handler != NULL;
+}
+
+void actions_expect_handler(int number, sighandler_t handler)
+{
+	if (number != SIGCHLD || handler == SIG_DFL || handler == SIG_IGN ||
+	    !stream_is_ours() ||
+	    atomic_exchange(&sys_signals_to_block, UINT64_MAX) == UINT64_MAX)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(taken) && taken[i].handler; i++)
+		install(&taken[i], NULL);
 }
 
 struct sigaction actions_believed(int number)
@@ -142,6 +156,7 @@ static int change_other(int (*change)(int, const struct sigaction *,
 
 	/* A child of vfork, which shares our memory, installs no handlers. */
 	if (action && is_function(action)) {
+		actions_expect_handler(number, action->sa_handler);
 		disguised = *action;
 		disguised_handlers &= ~SIGNAL_BIT(number);
 		disguise_mask(number, &disguised);

@@ -17,6 +17,9 @@ bool actions_take_over(int number, signal_handler *handler);
 bool actions_are_disguised(void);
 bool actions_include(int number);
 
+/* Call it before any other signal gets a handler past actions_change(). */
+void actions_expect_handler(int number, sighandler_t handler);
+
 /* What the program believes that a signal of ours does. */
 struct sigaction actions_believed(int number);
 

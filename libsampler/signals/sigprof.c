@@ -80,7 +80,7 @@ static void restart_timers(struct thread *thread)
 
 void sigprof_resume_slowly(struct thread *thread)
 {
-	uint64_t mask = sys_mask_signals(SIG_BLOCK, UINT64_MAX);
+	uint64_t mask = sys_block_signals();
 	uint64_t pending = 0;
 
 	SYS(rt_sigpending, &pending, sizeof(pending));
@@ -105,7 +105,7 @@ static void call_handler(const struct delivery *delivery)
 				     delivery->context);
 	else
 		action->sa_handler(SIGPROF);
-	sys_mask_signals(SIG_BLOCK, UINT64_MAX);
+	sys_block_signals();
 }
 
 /* Returning from the signal puts the program's alternate stack back. */

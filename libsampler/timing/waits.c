@@ -162,7 +162,8 @@ static void follow(struct thread *thread, int64_t ran, int memory)
 	waits->is_blocked = false;
 	if (is_blocked) {
 		walk_other_stack(&registers, memory, &thread->blocked_stack);
-		sampling_read_labels(thread, registers.value[REGISTER_SP],
+		sampling_read_labels(thread, &thread->blocked_stack,
+				     registers.value[REGISTER_SP],
 				     &thread->blocked_labels);
 		/* If it woke during the walk, the stack may be anything. */
 		waits->is_blocked =

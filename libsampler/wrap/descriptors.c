@@ -4,9 +4,9 @@
 
 #include <unistd.h>
 
+#include "libsampler/base/wrapper.h"
 #include "libsampler/output/output.h"
 #include "libsampler/record/stream.h"
-#include "libsampler/wrap/wrapper.h"
 
 DECLARE_REAL(close);
 DECLARE_REAL(close_range);

@@ -7,13 +7,13 @@
 
 #include "libsampler/base/clock.h"
 #include "libsampler/base/sys.h"
+#include "libsampler/base/wrapper.h"
 #include "libsampler/output/output.h"
 #include "libsampler/record/stream.h"
 #include "libsampler/setup/run.h"
 #include "libsampler/setup/settings.h"
 #include "libsampler/timing/observer.h"
 #include "libsampler/timing/timers.h"
-#include "libsampler/wrap/wrapper.h"
 
 DECLARE_REAL(execve);
 DECLARE_REAL(execvpe);

@@ -2,8 +2,8 @@
  * stack. A walk that faulty tables lead astray must not read one. */
 #include <sys/mman.h>
 
+#include "libsampler/base/wrapper.h"
 #include "libsampler/record/thread.h"
-#include "libsampler/wrap/wrapper.h"
 
 DECLARE_REAL(mprotect);
 

@@ -3,8 +3,8 @@
 #include <signal.h>
 #include <time.h>
 
+#include "libsampler/base/wrapper.h"
 #include "libsampler/control/threads.h"
-#include "libsampler/wrap/wrapper.h"
 
 typedef void callback(union sigval value);
 

@@ -4,11 +4,11 @@
 #include <unistd.h>
 
 #include "libsampler/arch/arch.h"
+#include "libsampler/base/wrapper.h"
 #include "libsampler/control/control.h"
 #include "libsampler/control/library.h"
 #include "libsampler/control/threads.h"
 #include "libsampler/signals/actions.h"
-#include "libsampler/wrap/wrapper.h"
 
 DECLARE_REAL(_exit);
 DECLARE_REAL(_Fork);

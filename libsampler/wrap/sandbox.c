@@ -7,6 +7,7 @@
 
 #include "libsampler/base/clock.h"
 #include "libsampler/base/sys.h"
+#include "libsampler/base/wrapper.h"
 #include "libsampler/control/control.h"
 #include "libsampler/control/library.h"
 #include "libsampler/output/notice.h"
@@ -14,7 +15,6 @@
 #include "libsampler/record/stream.h"
 #include "libsampler/timing/observer.h"
 #include "libsampler/timing/timers.h"
-#include "libsampler/wrap/wrapper.h"
 
 void sandbox_enter(void)
 {

@@ -1,13 +1,13 @@
 /* What the program may ask of signals, answered as if we were not there. */
 #include "libsampler/wrap/signals.h"
 
+#include "libsampler/base/wrapper.h"
 #include "libsampler/record/stream.h"
 #include "libsampler/signals/actions.h"
 #include "libsampler/signals/alternate_stack.h"
 #include "libsampler/signals/mask.h"
 #include "libsampler/signals/sigprof.h"
 #include "libsampler/timing/timers.h"
-#include "libsampler/wrap/wrapper.h"
 
 DECLARE_REAL(sigaction);
 DECLARE_REAL(signal);
@@ -48,6 +48,7 @@ static sighandler_t set_handler(int number, sighandler_t handler, int flags)
 
 WRAPPER(sighandler_t, signal, (int number, sighandler_t handler))
 {
+	actions_expect_handler(number, handler);
 	if (!actions_include(number) || handler == SIG_ERR)
 		return REAL(signal)(number, handler);
 	return set_handler(number, handler, SA_RESTART);
@@ -55,6 +56,7 @@ WRAPPER(sighandler_t, signal, (int number, sighandler_t handler))
 
 WRAPPER(sighandler_t, __sysv_signal, (int number, sighandler_t handler))
 {
+	actions_expect_handler(number, handler);
 	if (!actions_include(number) || handler == SIG_ERR)
 		return REAL(__sysv_signal)(number, handler);
 	return set_handler(number, handler, (int)(SA_RESETHAND | SA_NODEFER));
@@ -106,6 +108,7 @@ WRAPPER(sighandler_t, sigset, (int number, sighandler_t handler))
 {
 	sigset_t only, before;
 
+	actions_expect_handler(number, handler);
 	if (!actions_include(number))
 		return REAL(sigset)(number, handler);
 

@@ -8,6 +8,7 @@
 #include <sys/single_threaded.h>
 
 #include "libsampler/base/clock.h"
+#include "libsampler/base/wrapper.h"
 #include "libsampler/record/stream.h"
 #include "libsampler/signals/actions.h"
 #include "libsampler/signals/mask.h"
@@ -15,7 +16,6 @@
 #include "libsampler/timing/observer.h"
 #include "libsampler/timing/pace.h"
 #include "libsampler/timing/timers.h"
-#include "libsampler/wrap/wrapper.h"
 
 /* A thread that libc starts for itself blocks every signal, so its ticks of
  * ITIMER_PROF would wake this one. */

@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "libsampler/base/wrapper.h"
 #include "libsampler/control/control.h"
 #include "libsampler/control/threads.h"
 #include "libsampler/signals/mask.h"
@@ -12,7 +13,6 @@
 #include "libsampler/wrap/sandbox.h"
 #include "libsampler/wrap/signals.h"
 #include "libsampler/wrap/sleeps.h"
-#include "libsampler/wrap/wrapper.h"
 
 DECLARE_REAL(syscall);
 
@@ -91,6 +91,8 @@ static long make_sigaction(const struct call *call)
 	struct kernel_action *previous = (void *)call->argument[2];
 	struct sigaction action = { 0 };
 
+	if (wanted && (int)call->argument[0] == SIGCHLD)
+		actions_expect_handler(SIGCHLD, wanted->handler);
 	if (!actions_include((int)call->argument[0]))
 		return make(call);
 	if (wanted) {

@@ -3,8 +3,8 @@
 
 #include <threads.h>
 
+#include "libsampler/base/wrapper.h"
 #include "libsampler/control/library.h"
-#include "libsampler/wrap/wrapper.h"
 
 DECLARE_REAL(pthread_create);
 DECLARE_REAL(thrd_create);

@@ -2,9 +2,9 @@
 #include <dlfcn.h>
 
 #include "libsampler/base/real_late.h"
+#include "libsampler/base/wrapper.h"
 #include "libsampler/record/unloading.h"
 #include "libsampler/timing/observer.h"
-#include "libsampler/wrap/wrapper.h"
 
 void __cxa_finalize(void *module);
 

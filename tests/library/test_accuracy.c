@@ -142,6 +142,16 @@ START_TEST(busy_thread_stays_on_the_tick)
 }
 END_TEST
 
+START_TEST(child_ending_during_a_sample_wakes_no_other_thread)
+{
+	g_autofree char *interruptions =
+		command_output("SAMPLER_FREQUENCY=10000 " PRELOAD
+			       "\"$FIXTURES\"/timing/reaping");
+
+	ck_assert_str_eq(interruptions, "0\n");
+}
+END_TEST
+
 START_TEST(system_time_goes_to_its_caller)
 {
 	g_auto(Trial) trial =
@@ -251,6 +261,8 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, thread_preempted_between_ticks_is_still_found);
 	tcase_add_test(tests, handler_of_a_simultaneous_signal_is_not_charged);
 	tcase_add_test(tests, busy_thread_stays_on_the_tick);
+	tcase_add_test(tests,
+		       child_ending_during_a_sample_wakes_no_other_thread);
 	tcase_add_loop_test(tests, system_time_goes_to_its_caller, 0, 4);
 	tcase_add_loop_test(tests, user_clock_leaves_out_system_time, 0, 3);
 	tcase_add_loop_test(tests, periodic_loops_do_not_alias, 0, 4);

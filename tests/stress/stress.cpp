@@ -118,7 +118,13 @@ int main(int count, char **arguments)
 {
 	void *plugin = dlopen("libthrower.so", RTLD_NOW);
 	std::vector<std::thread> threads;
+	sigset_t children;
 
+	// Our threads' own masks would let it wake sleepers, for the kernel to
+	// restart; see the limits in libsampler(7).
+	sigemptyset(&children);
+	sigaddset(&children, SIGCHLD);
+	pthread_sigmask(SIG_BLOCK, &children, nullptr);
 	require(count == 2 && plugin);
 	throw_and_catch =
 		reinterpret_cast<int (*)()>(dlsym(plugin, "throw_and_catch"));

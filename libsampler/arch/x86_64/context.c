@@ -2,10 +2,10 @@
 #include <signal.h>
 
 #include "libsampler/arch/arch.h"
-#include "libsampler/base/base.h"
 
-HOT void arch_registers_from_context(struct registers *registers,
-				     const ucontext_t *context)
+__attribute__((hot)) void
+arch_registers_from_context(struct registers *registers,
+			    const ucontext_t *context)
 {
 	static const uint8_t slot_of[REGISTER_COUNT] = {
 		REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
@@ -19,7 +19,8 @@ HOT void arch_registers_from_context(struct registers *registers,
 	registers->known = REGISTER_BIT(REGISTER_COUNT) - 1;
 }
 
-HOT const ucontext_t *arch_context_of_running_code(const ucontext_t *context)
+__attribute__((hot)) const ucontext_t *
+arch_context_of_running_code(const ucontext_t *context)
 {
 	/* The kernel's frame: a return address, its context, then the info. */
 	const uint64_t info_offset =

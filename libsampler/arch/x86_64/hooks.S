@@ -1,7 +1,7 @@
 /* What compilers call at the start of each function. Its arguments are still in
  * their registers, so only r10, r11 and the flags may change.
  * Signal-safe. */
-#include "libsampler/count/arc_layout.h"
+#include "libsampler/arch/arc_layout.h"
 
 #define VECTOR_REGISTERS 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
 #define SAVED_VECTORS (16 * 16)

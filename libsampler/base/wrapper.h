@@ -1,8 +1,8 @@
 /* The libc functions that the library deliberately hides. Each wrapper works
  * before the library has started, never allocates, and is as signal-safe as
  * the function that it wraps. */
-#ifndef LIBSAMPLER_WRAP_WRAPPER_H
-#define LIBSAMPLER_WRAP_WRAPPER_H
+#ifndef LIBSAMPLER_BASE_WRAPPER_H
+#define LIBSAMPLER_BASE_WRAPPER_H
 
 #include <errno.h>
 

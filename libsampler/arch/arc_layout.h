@@ -1,6 +1,6 @@
-/* What the hooks, which are in assembly, know of the tables in arcs.c. */
-#ifndef LIBSAMPLER_COUNT_ARC_LAYOUT_H
-#define LIBSAMPLER_COUNT_ARC_LAYOUT_H
+/* What the hooks, which are in assembly, know of the tables in count/arcs.c. */
+#ifndef LIBSAMPLER_ARCH_ARC_LAYOUT_H
+#define LIBSAMPLER_ARCH_ARC_LAYOUT_H
 
 #define ARC_FROM 0
 #define ARC_HOOK 8
