@@ -25,6 +25,7 @@ static char **command_environment(void)
 	env = g_environ_setenv(env, "LC_ALL", "C.UTF-8", TRUE);
 	/* A make that a test starts is not part of the one that runs it. */
 	env = g_environ_unsetenv(env, "MAKEFLAGS");
+	env = g_environ_unsetenv(env, "MFLAGS");
 	return g_environ_unsetenv(env, "MAKELEVEL");
 }
 
