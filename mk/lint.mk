@@ -8,8 +8,8 @@ TIDY_CXX := $(addprefix tidy/,$(call lint_files,*.cpp))
 FORMATTED = $(call lint_files,*.[ch]) $(call lint_files,*.cpp)
 TIDY = @clang-tidy --quiet $(@:tidy/%=%) -- $(BASE_CPPFLAGS) -fno-caret-diagnostics
 
-.PHONY: lint lint-format lint-shell lint-man format $(TIDY_C) $(TIDY_CXX)
-lint: lint-format lint-shell lint-man $(TIDY_C) $(TIDY_CXX)
+.PHONY: lint lint-format lint-shell lint-python lint-man format $(TIDY_C) $(TIDY_CXX)
+lint: lint-format lint-shell lint-python lint-man $(TIDY_C) $(TIDY_CXX)
 
 format:
 	@clang-format -i $(FORMATTED)
@@ -19,6 +19,10 @@ lint-format:
 
 lint-shell:
 	@shellcheck -x $(call lint_files,*.sh) $(wildcard .ci/run mk/*.sh completion/*)
+
+lint-python:
+	@pyflakes3 tests/workloads/*.py
+	@mypy --strict --no-error-summary --cache-dir=/dev/null tests/workloads/*.py
 
 lint-man:
 	@mandoc -Tlint -Wwarning man/*

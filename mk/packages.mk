@@ -6,8 +6,8 @@ BUILD_PACKAGES := gcc libc6-dev pkg-config libglib2.0-dev libdw-dev libelf-dev \
 TEST_PACKAGES := check g++ clang lld llvm binutils dwz libc6-dbg libdebuginfod1 \
 	libunwind-dev libxml2-utils bash-completion bsdutils perl
 # For check-full, lint, fuzz and bench.
-FULL_PACKAGES := clang-format clang-tidy shellcheck mandoc libclang-rt-dev \
-	git cmake lcov time python3 python3-dbg sqlite3 xz-utils zstd \
+FULL_PACKAGES := clang-format clang-tidy shellcheck pyflakes3 mypy mandoc \
+	libclang-rt-dev git cmake lcov time python3 python3-dbg sqlite3 xz-utils zstd \
 	redis-server libjemalloc2 libgoogle-perftools-dev google-perftools \
 	openmpi-bin rustc ocaml gdc golang-go default-jdk-headless nodejs npm \
 	chromium valgrind libdevel-nytprof-perl linux-perf

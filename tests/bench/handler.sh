@@ -33,7 +33,8 @@ compare sqlite3 0.5 0.5 sqlite3 :memory: ".read '$WORKLOADS/queries.sql'"
 compare perl 0.5 0.5 perl "$WORKLOADS/words.pl" 2
 compare clang 1 0.5 clang++ -O1 -c "$WORKLOADS/templates.cpp"
 g++ -E "$WORKLOADS/templates.cpp" >templates.ii
-compare cc1plus 1 0.5 "$(g++ -print-prog-name=cc1plus)" -quiet -fpreprocessed templates.ii
+compare cc1plus 1 0.5 "$(g++ -print-prog-name=cc1plus)" -quiet -fpreprocessed \
+	templates.ii -o /dev/null
 
 heading 'Slowdown at the default rate, in percent' limit
 row 'the slowest handler above, plus a signal' \
