@@ -24,6 +24,8 @@ struct thread_meter {
 	uint32_t generation;
 	/* How many more samples may go by without reading that clock. */
 	uint32_t unread_allowance;
+	/* Whether it was last measured to be running without a break. */
+	bool is_steady;
 	/* The reading up to which time is settled, and the weights given out. */
 	int64_t accounted, charged;
 	int64_t last_sample_time;

@@ -64,7 +64,7 @@ HOT static void take_sample(void *argument)
 	}
 	/* A thread that has run without a break has shown how it behaves. */
 	if (sample.time >= thread->timers.next_review &&
-	    (!thread->meter.unread_allowance || precise_is_wanted()))
+	    (!thread->meter.is_steady || precise_is_wanted()))
 		pace_review(thread, sample.time);
 }
 

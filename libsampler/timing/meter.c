@@ -61,6 +61,7 @@ void meter_start(struct thread *thread)
 
 	meter->generation = usage_generation;
 	meter->unread_allowance = 0;
+	meter->is_steady = false;
 	meter->accounted = read_used(meter);
 	if (meter->is_precise)
 		meter->system_ticks = read_system_ticks();
@@ -152,9 +153,9 @@ static int64_t measure_tick(struct thread_meter *meter, int64_t elapsed,
 	if (used < 0)
 		return period *
 		       (info->si_code == SI_TIMER ? info->si_overrun + 1 : 1);
+	meter->is_steady = is_on_time && gap > period * 3 / 4;
 	meter->unread_allowance =
-		is_on_time && gap > period * 3 / 4 &&
-				settings.clock != SAMPLE_CLOCK_USER ?
+		meter->is_steady && settings.clock != SAMPLE_CLOCK_USER ?
 			UNREAD_SAMPLES :
 			0;
 	if (gap <= 0)

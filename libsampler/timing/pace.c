@@ -14,7 +14,7 @@
 #define LEAST_SLEEPS 4
 #define LEAST_USE (2 * MILLISECOND)
 #define LEAST_TIME (16 * MILLISECOND)
-#define LEAST_TICKS_TO_MISS 4
+#define LEAST_TICKS_TO_MISS 6
 #define MOST_USE (200 * MILLISECOND)
 /* Over a burst longer than this, the tick's phase hardly matters. */
 #define LONGEST_BURST (25 * MILLISECOND)
@@ -66,7 +66,7 @@ static bool has_enough_evidence(const struct conduct *conduct, bool is_precise)
 		return conduct->used >= MOST_USE;
 	return conduct->used >= MOST_USE ||
 	       (conduct->used >= LEAST_TICKS_TO_MISS * settings.tick &&
-		conduct->ticks < conduct->used / 2) ||
+		conduct->ticks < conduct->used / 4) ||
 	       (conduct->used >= LEAST_USE && conduct->sleeps >= LEAST_SLEEPS &&
 		conduct->elapsed >= LEAST_TIME);
 }
