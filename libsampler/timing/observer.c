@@ -42,14 +42,16 @@ static int64_t next_visit(const struct thread *thread, int64_t now)
 			       now - thread->waits.blocked_since :
 			       0;
 	int64_t longest =
-		MAX(IDLE_BATCH_INTERVAL, threads * IDLE_INTERVAL_PER_THREAD);
-	/* In a crowd there is no time to be as exact. */
+		MAX(IDLE_BATCH_INTERVAL,
+		    thread->slot == 0 ? 0 : threads * IDLE_INTERVAL_PER_THREAD);
+	/* In a crowd there is time to be as exact only about the first thread. */
 	int64_t fraction = longest > IDLE_BATCH_INTERVAL ? 1 : IDLE_FRACTION;
 	int64_t interval = MIN(idle / fraction, longest);
 
 	if (interval < IDLE_BATCH_INTERVAL)
 		return interval > period ? now + interval : now;
-	return roundup(now + interval / 2, IDLE_BATCH_INTERVAL);
+	return roundup(now + interval - IDLE_BATCH_INTERVAL / 2,
+		       IDLE_BATCH_INTERVAL);
 }
 
 /* Returns when the next visit is due. */
