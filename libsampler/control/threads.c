@@ -62,7 +62,7 @@ static void on_thread_end(void *argument)
 	thread_work(thread, detach, thread);
 	thread_current = NULL;
 	thread_withdraw(thread);
-	if (alternate_stack_end(thread))
+	if (alternate_stack_end(thread) && !thread->aside.running)
 		thread_release(thread);
 }
 

@@ -83,7 +83,8 @@ void stream_begin(void)
 HOT void stream_add_sample(const struct sample *sample)
 {
 	const struct labels *labels = sample->labels;
-	size_t frames_size = sample->stack->depth * sizeof(uint64_t);
+	uint32_t depth = sample->stack->depth;
+	size_t frames_size = depth * sizeof(uint64_t);
 	size_t zones_size = labels->zone_count * sizeof(uint32_t);
 	bool is_labelled = labels->bucket || labels->zone_count;
 	struct queued_sample *queued = ring_reserve(
@@ -96,7 +97,7 @@ HOT void stream_add_sample(const struct sample *sample)
 			sample->kind, sample->stack->end,
 			sample->flags | (is_labelled ? SAMPLE_LABELLED : 0)),
 		.zone_count = (uint8_t)labels->zone_count,
-		.depth = (uint16_t)sample->stack->depth,
+		.depth = (uint16_t)depth,
 		.thread = sample->thread->id,
 		.bucket = labels->bucket,
 		.time = sample->time,

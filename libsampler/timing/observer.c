@@ -66,7 +66,10 @@ static int64_t visit_threads(int memory)
 		if (load_relaxed(&visit_due[slot]) <= now &&
 		    (thread = thread_in_slot(slot))) {
 			is_visiting = true;
-			waits_visit(thread, memory, threads > 64);
+			/* Another thread's stack may hold stale addresses. Either
+			 * dlclose() waits for this visit, or there is none. */
+			if (!modules_are_unloading())
+				waits_visit(thread, memory, threads > 64);
 			is_visiting = false;
 			visit_due[slot] = next_visit(thread, now);
 			stream_drain_if_due(now, true);

@@ -81,5 +81,6 @@ bool modules_is_loader_entry(uintptr_t address);
  * a module's memory is checked before it is read. */
 void modules_unloading_begin(void);
 void modules_unloading_end(void);
+bool modules_are_unloading(void);
 
 #endif
