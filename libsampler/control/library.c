@@ -14,6 +14,7 @@
 #include "libsampler/output/output.h"
 #include "libsampler/record/records.h"
 #include "libsampler/record/stream.h"
+#include "libsampler/record/unloading.h"
 #include "libsampler/setup/run.h"
 #include "libsampler/setup/run_file.h"
 #include "libsampler/setup/settings.h"
@@ -230,6 +231,7 @@ void library_restart_in_child(void)
 		mask = mask_adopt(mask);
 	output_use_aside_table(false);
 	thread_release_others();
+	unloading_forget_others();
 	extensions_call(discard_counts, true);
 	begin_process((struct usage){ 0 }, usage_is_stopped());
 	sys_mask_signals(SIG_SETMASK, mask);

@@ -52,3 +52,8 @@ int unloading_count(void)
 {
 	return all_calls;
 }
+
+void unloading_forget_others(void)
+{
+	all_calls = own_calls;
+}

@@ -11,4 +11,7 @@ void unloading_end(void);
 /* How many are under way, each of which may unmap a module at any moment. */
 int unloading_count(void);
 
+/* In a child of fork, where other threads' calls will never end. */
+void unloading_forget_others(void);
+
 #endif

@@ -8,6 +8,7 @@
 #include "libsampler/base/sys.h"
 #include "libsampler/output/output.h"
 #include "libsampler/record/stream.h"
+#include "libsampler/record/unloading.h"
 #include "libsampler/setup/settings.h"
 #include "libsampler/timing/waits.h"
 
@@ -21,6 +22,7 @@
  * to how long any of them may go unseen. */
 #define IDLE_BATCH_INTERVAL (32 * MILLISECOND)
 #define IDLE_INTERVAL_PER_THREAD (500 * MICROSECOND)
+#define CROWD (IDLE_BATCH_INTERVAL / IDLE_INTERVAL_PER_THREAD)
 
 static struct aside observer;
 static void *stack;
@@ -66,10 +68,10 @@ static int64_t visit_threads(int memory)
 		if (load_relaxed(&visit_due[slot]) <= now &&
 		    (thread = thread_in_slot(slot))) {
 			is_visiting = true;
-			/* Another thread's stack may hold stale addresses. Either
-			 * dlclose() waits for this visit, or there is none. */
-			if (!modules_are_unloading())
-				waits_visit(thread, memory, threads > 64);
+			/* The thread may wake and unload code that its stack names.
+			 * So dlclose() waits for this visit, or there is no walk. */
+			waits_visit(thread, unloading_count() ? -1 : memory,
+				    threads > CROWD);
 			is_visiting = false;
 			visit_due[slot] = next_visit(thread, now);
 			stream_drain_if_due(now, true);

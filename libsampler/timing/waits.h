@@ -8,8 +8,9 @@
 
 void waits_begin(struct thread *thread);
 
-/* These two open descriptors, so only the observer calls them. In a crowd, an
- * unchanged wait is recorded in fewer, heavier samples. */
+/* These two open descriptors, so only the observer calls them. With -1 for
+ * `memory`, a new wait goes unsampled. In a crowd, an unchanged wait is recorded
+ * in fewer, heavier samples. */
 int waits_open_memory(void);
 void waits_visit(struct thread *thread, int memory, bool in_crowd);
 

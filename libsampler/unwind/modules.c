@@ -203,11 +203,6 @@ void modules_unloading_begin(void)
 	unloads_under_way++;
 }
 
-bool modules_are_unloading(void)
-{
-	return unloads_under_way > 0;
-}
-
 void modules_unloading_end(void)
 {
 	unloads_under_way--;

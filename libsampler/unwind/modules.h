@@ -78,9 +78,9 @@ uintptr_t mapping_readable_end(const struct mapping *mapping,
 bool modules_is_loader_entry(uintptr_t address);
 
 /* dlclose() unmaps a module before the loader forgets it. Between these calls
- * a module's memory is checked before it is read. */
+ * a module's memory is checked before it is read; and for good, in a child that
+ * was forked between them. */
 void modules_unloading_begin(void);
 void modules_unloading_end(void);
-bool modules_are_unloading(void);
 
 #endif

@@ -249,6 +249,22 @@ START_TEST(wall_clock_charges_waiting_to_the_function_that_waits)
 }
 END_TEST
 
+START_TEST(wall_clock_survives_unloading_and_misplaces_no_wait)
+{
+	static const char *const ways[] = { "often", "slowly", "forking" };
+	g_autofree char *truth = command_output(
+		"SAMPLER_CLOCK=wall SAMPLER_FREQUENCY=1000 " PRELOAD
+		"\"$FIXTURES\"/timing/unloading %s",
+		ways[_i]);
+	g_autoptr(json_t) report = report_of("unloading.samples");
+	double seconds = g_ascii_strtod(truth, NULL);
+
+	/* The wait inside dlclose() would double it; missing it would give 0. */
+	ck_assert_double_eq_tol(total_seconds(report, "afterwards"), seconds,
+				seconds * 0.25);
+}
+END_TEST
+
 void suite_add_tests(TCase *tests)
 {
 	tcase_add_loop_test(tests, known_split_is_found_in_every_mode, 0,
@@ -273,4 +289,7 @@ void suite_add_tests(TCase *tests)
 	tcase_add_loop_test(
 		tests, wall_clock_charges_waiting_to_the_function_that_waits, 0,
 		2);
+	tcase_add_loop_test(tests,
+			    wall_clock_survives_unloading_and_misplaces_no_wait,
+			    0, 3);
 }
