@@ -272,4 +272,20 @@ static inline void chunk_seal(uint8_t *chunk, uint64_t stream,
 	memcpy(chunk, &header, sizeof(header));
 }
 
+/* The most that chunk_of_record() adds to the fields. */
+#define CHUNK_OF_RECORD_OVERHEAD \
+	(sizeof(struct chunk_header) + 1 + FORMAT_MAX_VARINT)
+
+/* Makes a chunk of stream 0 that holds one record, and returns its size. */
+static inline size_t chunk_of_record(uint8_t *chunk, enum record_type type,
+				     const void *fields, size_t size)
+{
+	uint8_t *payload = chunk + sizeof(struct chunk_header);
+	uint8_t *out = varint_put(varint_put(payload, type), size);
+
+	memcpy(out, fields, size);
+	chunk_seal(chunk, 0, out + size - payload);
+	return out + size - chunk;
+}
+
 #endif

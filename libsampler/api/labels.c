@@ -2,7 +2,7 @@
  * Signal-safe, once the library has started. */
 #include "libsampler/api/activity.h"
 #include "libsampler/api/interface.h"
-#include "libsampler/arch/increment.h"
+#include "libsampler/arch/arch.h"
 #include "libsampler/record/usage.h"
 
 uint32_t zone_named(const char *name)

@@ -19,6 +19,11 @@ struct real_function {
 		.name = #function, .version = (wanted)                         \
 	}
 
+/* Looked up on first use instead, which spares start-up. Only for functions that
+ * are called where the loader's lock may be taken. */
+#define DECLARE_REAL_LATE(function) \
+	static struct real_function real_##function = { .name = #function }
+
 /* REAL(close)(fd). Signal-safe: once real_resolve_all() has run. */
 #define REAL(name) ((__typeof__(&(name)))real_address(&real_##name))
 

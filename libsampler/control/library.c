@@ -151,8 +151,7 @@ static void begin_process(struct usage accounted, bool is_stopped)
 {
 	usage_begin(accounted, is_stopped);
 	stream_begin();
-	threads_begin_process(thread_current,
-			      run.root_pid == (uint64_t)SYS(getpid));
+	threads_begin_process(thread_current, stream_is_root());
 }
 
 static void begin_recording(int descriptor, struct usage accounted)
@@ -181,7 +180,7 @@ static void begin_recording(int descriptor, struct usage accounted)
 			mask_omitted = 0;
 		begin_process(accounted, settings.paused);
 		/* So that even a program that is killed at once leaves a profile. */
-		if (run.root_pid == (uint64_t)SYS(getpid))
+		if (stream_is_root())
 			control_flush();
 	}
 	sys_mask_signals(SIG_SETMASK, mask);

@@ -2,7 +2,6 @@
 
 #include <gnu/libc-version.h>
 
-#include "libsampler/base/real_late.h"
 #include "libsampler/base/wrapper.h"
 #include "libsampler/control/control.h"
 #include "libsampler/control/library.h"

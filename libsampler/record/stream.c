@@ -55,6 +55,11 @@ bool stream_is_ours(void)
 	return stream.pid && (pid == stream.pid || pid == -EPERM);
 }
 
+bool stream_is_root(void)
+{
+	return (uint64_t)stream.pid == run.root_pid;
+}
+
 static void begin_records(unsigned int flags, int64_t now)
 {
 	chunk_begin_stream();
@@ -66,17 +71,16 @@ static void begin_records(unsigned int flags, int64_t now)
 void stream_begin(void)
 {
 	int64_t now = clock_now();
-	long pid = SYS(getpid);
 
 	ring_clear(&stream_ring);
-	stream.pid = (pid_t)pid;
+	stream.pid = (pid_t)SYS(getpid);
 	stream.is_locked = false;
 	stream.undrained_running = 0;
 	stream.next_drain = now + DRAIN_AFTER_ELAPSED;
 	stream.next_usage = 0;
 	stream.recorded = usage_start();
 	stream.window = output_window();
-	begin_records((uint64_t)pid == run.root_pid ? PROCESS_ROOT : 0, now);
+	begin_records(stream_is_root() ? PROCESS_ROOT : 0, now);
 	stream.is_open = !output_has_failed();
 }
 
@@ -187,7 +191,7 @@ COLD static void rotate(int64_t now)
 	stream.window = window;
 	if (!output_rotate(window)) {
 		stream_add_note(
-			"the next file of the rotation could not be created, so this one went on");
+			"The next file of the rotation could not be created, so this one went on.");
 		return;
 	}
 	usage_carry_over(stream.recorded);

@@ -24,7 +24,10 @@ void stream_begin(void);
 /* Whether the stream has begun and has neither ended nor failed. */
 bool stream_is_open(void);
 
-/* Also whether the caller is its process, and not a child of vfork or of a raw
+/* Whether the stream is of the run's first process. */
+bool stream_is_root(void);
+
+/* Whether the caller is the stream's process, and not a child of vfork or of a raw
  * clone, which shares or copies our memory unannounced. It costs a system call. */
 bool stream_is_ours(void);
 

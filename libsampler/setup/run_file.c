@@ -55,6 +55,20 @@ HOT long run_file_write(int descriptor, const void *data, size_t size)
 	return 0;
 }
 
+long run_file_write_record(int descriptor, enum record_type type,
+			   const uint64_t *numbers, size_t count)
+{
+	uint8_t fields[RUN_FILE_MAX_NUMBERS * FORMAT_MAX_VARINT], *out = fields;
+	uint8_t chunk[CHUNK_OF_RECORD_OVERHEAD + sizeof(fields)];
+
+	for (size_t i = 0; i < count; i++)
+		out = varint_put(out, numbers[i]);
+	BLOCK_SIGNALS_IN_SCOPE();
+	return run_file_write(
+		descriptor, chunk,
+		chunk_of_record(chunk, type, fields, out - fields));
+}
+
 /* Returns false for a file that is not a samples file. */
 static bool read_file_id(int descriptor, uint64_t *id)
 {
@@ -65,17 +79,6 @@ static bool read_file_id(int descriptor, uint64_t *id)
 	return memcmp(mark.header.magic, FORMAT_MAGIC, FORMAT_MAGIC_SIZE) ==
 		       0 &&
 	       varint_get(&at, at + sizeof(mark.id), id);
-}
-
-static long write_file_id(int descriptor, uint64_t id)
-{
-	struct file_mark mark = { .type = RECORD_FILE };
-
-	mark.size = (uint8_t)(varint_put(mark.id, id) - mark.id);
-	chunk_seal((uint8_t *)&mark, 0, 2 + mark.size);
-	BLOCK_SIGNALS_IN_SCOPE();
-	return run_file_write(descriptor, &mark,
-			      offsetof(struct file_mark, id) + mark.size);
 }
 
 bool run_file_is_at(int descriptor)
@@ -242,7 +245,8 @@ static long open_and_mark(int flags, bool is_empty)
 	SYS(flock, descriptor, LOCK_SH | LOCK_NB);
 	run.file_id = run.id;
 	if (is_empty)
-		result = write_file_id((int)descriptor, run.file_id);
+		result = run_file_write_record((int)descriptor, RECORD_FILE,
+					       &run.file_id, 1);
 	/* On a shared disk, another host's mark may have come first. */
 	if (result == 0 && !read_file_id((int)descriptor, &run.file_id))
 		result = -EEXIST;

@@ -126,7 +126,7 @@ static void start(void)
 	output_share_with_aside();
 	if (aside_start(&observer, (char *)stack + STACK_SIZE) < 0)
 		stream_add_note(
-			"no thread could be started to watch blocked threads, so their time is unsampled");
+			"No thread could be started to watch blocked threads, so their time is unsampled.");
 	stream_unlock();
 }
 

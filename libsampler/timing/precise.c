@@ -40,8 +40,8 @@ static void give_up(struct thread *thread, const char *what, const char *why)
 	thread->timers.precise_failed = true;
 	if (!precise_is_wanted() || atomic_flag_test_and_set(&told))
 		return;
-	text_add(&note, "the precise timer is unavailable (", what, why,
-		 "), so the kernel's tick was used");
+	text_add(&note, "The precise timer is unavailable (", what, why,
+		 "), so the kernel's tick was used.");
 	stream_add_note(note.data);
 }
 

@@ -120,8 +120,8 @@ COLD static void do_without_thread_timer(long error)
 	text_add(
 		&note, "timer_create failed (", text_of_error(error), "), so ",
 		has_itimer ?
-			"some threads share ITIMER_PROF and are sampled less evenly" :
-			"some threads are not sampled");
+			"some threads share ITIMER_PROF and are sampled less evenly." :
+			"some threads are not sampled.");
 	stream_add_note(note.data);
 	notice_tell(note.data);
 }
@@ -189,7 +189,7 @@ void timers_yield_itimer(void)
 	itimer_is_claimed = true;
 	if (!uses_thread_timers && !atomic_flag_test_and_set(&told))
 		stream_add_note(
-			"the program used ITIMER_PROF itself, and was not sampled meanwhile; --timer=auto would have been");
+			"The program used ITIMER_PROF itself, and was not sampled meanwhile: record with --timer=auto.");
 }
 
 void timers_reclaim_itimer(void)

@@ -68,7 +68,7 @@ static bool read_blocked_registers(const struct thread *thread,
 	if (!read_proc(thread, "syscall", contents) &&
 	    !atomic_flag_test_and_set(&told))
 		stream_add_note(
-			"/proc would not say where a thread was blocked, as happens once a program changes its user; that waiting is unsampled");
+			"/proc would not say where a thread was blocked, as happens once a program changes its user; that waiting is unsampled.");
 
 	*registers = (struct registers){ .known = REGISTER_BIT(REGISTER_SP) |
 						  REGISTER_BIT(REGISTER_PC) };

@@ -175,11 +175,11 @@ void module_image_locate_file(const struct module_image *image,
 	find_path(image, module, &path);
 
 	size_t offset = atomic_fetch_add(&paths_used, path.length + 1);
+	char *room = offset + path.length < sizeof(module_paths) ?
+			     module_paths + offset :
+			     sys_map(path.length + 1);
 
-	module->path =
-		offset + path.length < sizeof(module_paths) ?
-			memcpy(module_paths + offset, buffer, path.length) :
-			"";
+	module->path = room ? memcpy(room, buffer, path.length) : "";
 	if (module->build_id_size == 0 &&
 	    SYS(newfstatat, AT_FDCWD, buffer, &status) == 0) {
 		module->file_size = status.st_size;

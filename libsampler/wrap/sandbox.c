@@ -6,6 +6,7 @@
 #include <sys/time.h>
 
 #include "libsampler/base/clock.h"
+#include "libsampler/base/seccomp.h"
 #include "libsampler/base/sys.h"
 #include "libsampler/base/wrapper.h"
 #include "libsampler/control/control.h"
@@ -92,7 +93,7 @@ static bool lets_sampling_go_on(const struct sock_fprog *filter)
 static void prepare_for_filter(const struct sock_fprog *filter)
 {
 	static const char why[] =
-		"the program's seccomp filter forbids sampling, so the profile ends where it was installed";
+		"The program's seccomp filter forbids sampling, so the profile ends where it was installed.";
 
 	BLOCK_SIGNALS_IN_SCOPE();
 	timers_hand_over();
@@ -105,41 +106,39 @@ static void prepare_for_filter(const struct sock_fprog *filter)
 	}
 }
 
-struct seccomp_copy *sandbox_enter_filter(const struct sock_fprog *filter)
+long sandbox_install(long mode, const struct sock_fprog *filter,
+		     long (*make)(const void *call), const void *call)
 {
+	if (mode == SECCOMP_MODE_STRICT)
+		filter = NULL;
+	else if (mode != SECCOMP_MODE_FILTER || !is_plausible(filter))
+		return make(call);
 	sandbox_enter();
 	if (stream_is_ours())
 		prepare_for_filter(filter);
-	return seccomp_add(filter);
-}
 
-void sandbox_leave_filter(struct seccomp_copy *copy, bool was_installed)
-{
-	if (!was_installed)
+	struct seccomp_copy *copy = seccomp_add(filter);
+	long result = make(call);
+
+	if (result < 0)
 		seccomp_withdraw(copy);
 	library_update_environment();
 	sandbox_leave();
-}
-
-bool sandbox_is_filter_call(long mode, const void *filter)
-{
-	return mode == SECCOMP_MODE_STRICT ||
-	       (mode == SECCOMP_MODE_FILTER && is_plausible(filter));
+	return result;
 }
 
 DECLARE_REAL(prctl);
 
-WRAPPER(long, prctl, ANY_PARAMETERS)
+static long make_prctl(const void *call)
 {
-	const struct sock_fprog *filter = (const void *)c;
+	const long *a = call;
 
-	if ((int)a != PR_SET_SECCOMP || !sandbox_is_filter_call((int)b, filter))
-		return CALL_REAL_WITH_ANY(prctl);
+	return REAL(prctl)((int)a[0], a[1], a[2], a[3], a[4]);
+}
 
-	struct seccomp_copy *copy = sandbox_enter_filter(
-		(int)b == SECCOMP_MODE_FILTER ? filter : NULL);
-	long result = CALL_REAL_WITH_ANY(prctl);
-
-	sandbox_leave_filter(copy, (int)result == 0);
-	return result;
+WRAPPER(long, prctl, (int operation, long a, long b, long c, long d))
+{
+	return sandbox_install(operation == PR_SET_SECCOMP ? (int)a : 0,
+			       (const void *)b, make_prctl,
+			       (const long[]){ operation, a, b, c, d });
 }

@@ -29,8 +29,9 @@ struct kernel_action {
 	uint64_t mask;
 };
 
-static long make(const struct call *call)
+static long make(const void *argument)
 {
+	const struct call *call = argument;
 	const long *a = call->argument;
 
 	return REAL(syscall)(call->number, a[0], a[1], a[2], a[3], a[4], a[5]);
@@ -53,21 +54,6 @@ static long make_confining(const struct call *call)
 	long result = make(call);
 
 	sandbox_leave();
-	return result;
-}
-
-static long make_filtering(const struct call *call, long mode)
-{
-	const struct sock_fprog *filter = (const void *)call->argument[2];
-
-	if (!sandbox_is_filter_call(mode, filter))
-		return make(call);
-
-	struct seccomp_copy *copy = sandbox_enter_filter(
-		mode == SECCOMP_MODE_FILTER ? filter : NULL);
-	long result = make(call);
-
-	sandbox_leave_filter(copy, result >= 0);
 	return result;
 }
 
@@ -162,7 +148,8 @@ WRAPPER(long, syscall,
 		return make_confining(&call);
 	case SYS_prctl:
 	case SYS_seccomp:
-		return make_filtering(&call, seccomp_mode_of(&call));
+		return sandbox_install(seccomp_mode_of(&call), (const void *)c,
+				       make, &call);
 	default:
 		break;
 	}

@@ -1,7 +1,6 @@
 /* The unloading of code that a walk may be reading, or that holds counts. */
 #include <dlfcn.h>
 
-#include "libsampler/base/real_late.h"
 #include "libsampler/base/wrapper.h"
 #include "libsampler/record/unloading.h"
 #include "libsampler/timing/observer.h"

@@ -14,16 +14,11 @@
 static void add_chunk(GByteArray *out, GBytes *fields)
 {
 	size_t start = out->len, size = g_bytes_get_size(fields);
-	uint8_t head[sizeof(struct chunk_header) + 2 * FORMAT_MAX_VARINT] = {
-		0
-	};
-	uint8_t *end = head + sizeof(struct chunk_header);
 
-	end = varint_put(varint_put(end, RECORD_SYMBOLS), size);
-	g_byte_array_append(out, head, end - head);
-	g_byte_array_append(out, g_bytes_get_data(fields, NULL), size);
-	chunk_seal(out->data + start, 0,
-		   out->len - start - sizeof(struct chunk_header));
+	g_byte_array_set_size(out, start + CHUNK_OF_RECORD_OVERHEAD + size);
+	size = chunk_of_record(out->data + start, RECORD_SYMBOLS,
+			       g_bytes_get_data(fields, NULL), size);
+	g_byte_array_set_size(out, start + size);
 }
 
 /* Finds out beforehand what would cut the write short. Returns 0 or errno. */

@@ -11,7 +11,6 @@
 #include "libsampler/setup/run_file.h"
 #include "libsampler/setup/settings.h"
 #include "run/launch/installation.h"
-#include "sampler_format.h"
 
 /* Lets a write that began just before a file's time was up come to its end. */
 #define ROTATION_GRACE (200 * MILLISECOND)
@@ -105,18 +104,13 @@ gint64 recording_tend(Recording *recording)
 /* The kernel's total also covers processes that never loaded the library. */
 static long write_run_end(int descriptor, const Child *child)
 {
-	uint8_t chunk[sizeof(struct chunk_header) + 2 + 4 * FORMAT_MAX_VARINT];
-	uint8_t *record = chunk + sizeof(struct chunk_header);
-	uint8_t *out = varint_put(record + 2, run.id);
+	const uint64_t numbers[] = { run.id,
+				     timeval_to_ns(child->usage.ru_utime),
+				     timeval_to_ns(child->usage.ru_stime),
+				     child->status };
 
-	out = varint_put(out, timeval_to_ns(child->usage.ru_utime));
-	out = varint_put(out, timeval_to_ns(child->usage.ru_stime));
-	out = varint_put(out, child->status);
-	record[0] = RECORD_RUN_END;
-	record[1] = (uint8_t)(out - record - 2);
-	chunk_seal(chunk, 0, out - record);
-	BLOCK_SIGNALS_IN_SCOPE();
-	return run_file_write(descriptor, chunk, out - chunk);
+	return run_file_write_record(descriptor, RECORD_RUN_END, numbers,
+				     G_N_ELEMENTS(numbers));
 }
 
 /* As short as it can be, and ready to paste into a shell. */

@@ -40,9 +40,10 @@ static inline long arch_syscall(long number, long a, long b, long c, long d,
 	return result;
 }
 
-/* The registers from which a walk of the calling function can start. */
-#define ARCH_CAPTURE(pc, sp, fp)                                          \
-	__asm__ volatile("mov %%rbp, %2; mov %%rsp, %1; lea 0(%%rip), %0" \
-			 : "=a"(pc), "=c"(sp), "=d"(fp))
+/* For a counter that only one thread changes. No signal can split it. */
+static inline void arch_increment(_Atomic uint64_t *counter)
+{
+	__asm__ volatile("incq %0" : "+m"(*(uint64_t *)counter));
+}
 
 #endif
