@@ -7,9 +7,9 @@
 #include "report/cli/output.h"
 #include "report/cli/request.h"
 #include "report/cli/terminal.h"
-#include "report/counts/line_counts.h"
 #include "report/diff/diff.h"
 #include "report/filter/filter.h"
+#include "report/model/line_counts.h"
 #include "report/pack/pack.h"
 #include "report/text/escape.h"
 

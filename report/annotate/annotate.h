@@ -7,9 +7,9 @@
 /* Whether the figures go in comments, in which case there is no header. */
 bool annotate_uses_comments(const Report *report);
 
-bool annotate_write(const Report *report, FILE *out, GError **error);
+Writer annotate_write;
 
 /* For JSON and CSV: the lines that have figures, with their text. */
-Table *annotate_table(const Report *report, GError **error);
+TableMaker annotate_table;
 
 #endif

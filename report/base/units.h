@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define NS_PER_SECOND 1000000000
+#define NS_PER_SECOND INT64_C(1000000000)
 
 typedef struct {
 	const char *name;

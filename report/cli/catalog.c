@@ -3,7 +3,6 @@
 #include <fnmatch.h>
 
 #include "report/annotate/annotate.h"
-#include "report/counts/lcov.h"
 #include "report/diff/diff.h"
 #include "report/export/export.h"
 #include "report/html/html.h"

@@ -20,8 +20,8 @@ typedef struct {
 	const Profile *profile;
 	const uint32_t *matches;
 	uint32_t match_count;
-	/* For each process, the run that it counts towards. */
-	uint32_t *process_runs;
+	/* For each recorded run, the one that it counts towards. */
+	uint32_t *groups;
 	uint32_t runs;
 	Cost whole;
 	Tally *tallies;
@@ -35,10 +35,10 @@ static void group_runs(Side *side)
 {
 	const Profile *profile = side->profile;
 	g_autofree uint32_t *ranks = g_new0(uint32_t, profile->runs->len + 1);
-	g_autofree uint32_t *groups = g_new0(uint32_t, profile->runs->len + 1);
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 	g_auto(PairIndex) index = { 0 };
 
+	side->groups = g_new0(uint32_t, profile->runs->len + 1);
 	/* Plus one; and only the first process's, since one run may be mpirun. */
 	for (uint32_t id = profile->processes->len; id-- > 0;) {
 		const Process *process = profile_process(profile, id);
@@ -52,13 +52,9 @@ static void group_runs(Side *side)
 			GPOINTER_TO_UINT(g_hash_table_lookup(seen, rank));
 
 		g_hash_table_insert(seen, rank, GUINT_TO_POINTER(nth + 1));
-		groups[id] = pair_index_add(&index, ranks[id] != 0, nth);
+		side->groups[id] = pair_index_add(&index, ranks[id] != 0, nth);
 	}
 	side->runs = MAX(index.count, 1);
-	side->process_runs = g_new(uint32_t, profile->processes->len + 1);
-	for (uint32_t id = 0; id < profile->processes->len; id++)
-		side->process_runs[id] =
-			groups[profile_process(profile, id)->run];
 }
 
 typedef struct {
@@ -80,11 +76,8 @@ static GArray *sum_stacks_by_run(const Side *side)
 	GArray *sums = array_of(RunStack);
 
 	array_each(const Sample, sample, profile->samples) {
-		uint32_t thread =
-			profile_context(profile, sample->context)->thread;
 		uint32_t run =
-			side->process_runs[profile_thread(profile, thread)
-						   ->process];
+			side->groups[profile_process_of(profile, sample)->run];
 		uint32_t id = pair_index_add(&index, run, sample->stack);
 
 		if (id == sums->len)
@@ -164,7 +157,7 @@ static void side_init(Side *side, const Comparison *comparison, enum side which)
 
 static void side_deinit(Side *side)
 {
-	g_free(side->process_runs);
+	g_free(side->groups);
 	g_free(side->tallies);
 	g_free(side->spreads);
 	g_free(side->calls);

@@ -5,8 +5,8 @@
 #include "report/diff/comparison.h"
 #include "report/text/table.h"
 
-/* A TableMaker: the functions, largest change in self weight first. */
-Table *diff_table(const Report *report, GError **error);
+/* The functions, largest change in self weight first. */
+TableMaker diff_table;
 
 /* Judges --fail-above. Sets `*verdict` to NULL if the profile passes, and
  * otherwise to a sentence that the caller frees. */

@@ -236,8 +236,7 @@ static void put_header(const Report *report, FILE *out)
 		event, summary->total.weight);
 }
 
-bool callgrind_write(const Report *report, FILE *out,
-		     G_GNUC_UNUSED GError **error)
+bool callgrind_write(const Report *report, FILE *out, GError **error)
 {
 	g_autofree uint32_t *files = choose_files(report->profile);
 	g_autoptr(GArray) entries = array_of(Entry);
@@ -247,6 +246,7 @@ bool callgrind_write(const Report *report, FILE *out,
 				.files = files,
 				.entries = entries };
 
+	(void)error;
 	add_samples(&callgrind);
 	add_counts(&callgrind);
 	put_header(report, out);

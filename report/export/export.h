@@ -1,19 +1,22 @@
-/* The profile in other tools' formats, and as a picture. Each is a Writer. */
+/* The profile in other tools' formats, and as a picture. */
 #ifndef REPORT_EXPORT_EXPORT_H
 #define REPORT_EXPORT_EXPORT_H
 
 #include "report/model/report.h"
 
 /* pprof's profile.proto, gzipped. */
-bool pprof_write(const Report *report, FILE *out, GError **error);
+Writer pprof_write;
 
 /* For KCachegrind and callgrind_annotate. */
-bool callgrind_write(const Report *report, FILE *out, GError **error);
+Writer callgrind_write;
 
 /* The Gecko format of the Firefox Profiler. */
-bool firefox_write(const Report *report, FILE *out, GError **error);
+Writer firefox_write;
+
+/* Line counts as a tracefile for genhtml. */
+Writer lcov_write;
 
 /* A static flame graph; with a base, in red and blue. */
-bool svg_write(const Report *report, FILE *out, GError **error);
+Writer svg_write;
 
 #endif

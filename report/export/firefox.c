@@ -338,8 +338,7 @@ static void put_meta(const Gecko *gecko, const Summary *summary)
 	fputs("]}", gecko->out);
 }
 
-bool firefox_write(const Report *report, FILE *out,
-		   G_GNUC_UNUSED GError **error)
+bool firefox_write(const Report *report, FILE *out, GError **error)
 {
 	const Profile *profile = report->profile;
 	g_auto(ThreadSamples) samples = thread_samples_create(profile);
@@ -350,6 +349,7 @@ bool firefox_write(const Report *report, FILE *out,
 	g_autofree double *progress = start_progress(profile, interval_ns);
 	uint32_t written = 0;
 
+	(void)error;
 	g_ptr_array_set_size(locations, (int)profile->functions->len);
 
 	Gecko gecko = { profile, out, interval_ns, progress,

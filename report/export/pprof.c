@@ -99,7 +99,7 @@ static void add_header(Pprof *pprof, const Summary *summary)
 	bool bytes = profile->metric == METRIC_BYTES;
 	const char *type = bytes ? "alloc_space" : clock_name(profile->clock);
 	const char *unit = bytes ? "bytes" : "nanoseconds";
-	Span span = profile_span(profile, FIRST_RUN_START);
+	TimeSpan span = profile_span(profile, FIRST_RUN_START);
 
 	add_value_type(pprof, PPROF_SAMPLE_TYPE, "samples", "count");
 	add_value_type(pprof, PPROF_SAMPLE_TYPE, type, unit);

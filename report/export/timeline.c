@@ -5,8 +5,7 @@
 static uint64_t since_origin(const Profile *profile, const Process *process,
 			     uint64_t time_ns, enum origin origin)
 {
-	uint64_t run_start = profile_run(profile, process->run)->start_ns -
-			     profile->start_ns;
+	uint64_t run_start = profile_run_offset(profile, process);
 
 	return origin == OWN_RUN_START ? time_ns - MIN(run_start, time_ns) :
 					 time_ns;
@@ -15,22 +14,19 @@ static uint64_t since_origin(const Profile *profile, const Process *process,
 uint64_t sample_time(const Profile *profile, const Sample *sample,
 		     enum origin origin)
 {
-	uint32_t thread = profile_context(profile, sample->context)->thread;
-	uint32_t process = profile_thread(profile, thread)->process;
-
-	return since_origin(profile, profile_process(profile, process),
+	return since_origin(profile, profile_process_of(profile, sample),
 			    sample->time_ns, origin);
 }
 
-static void span_include(Span *span, uint64_t time_ns)
+static void span_include(TimeSpan *span, uint64_t time_ns)
 {
 	span->start_ns = MIN(span->start_ns, time_ns);
 	span->end_ns = MAX(span->end_ns, time_ns);
 }
 
-Span profile_span(const Profile *profile, enum origin origin)
+TimeSpan profile_span(const Profile *profile, enum origin origin)
 {
-	Span span = { UINT64_MAX, 0 };
+	TimeSpan span = { UINT64_MAX, 0 };
 
 	array_each(const Process, process, profile->processes) {
 		if (!process->pid)

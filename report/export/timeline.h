@@ -7,14 +7,14 @@
 typedef struct {
 	uint64_t start_ns;
 	uint64_t end_ns;
-} Span;
+} TimeSpan;
 
 /* What times count from. */
 enum origin { FIRST_RUN_START, OWN_RUN_START };
 
 /* From the first process's start to the last one's end. A rotated file starts
  * long after its run did. */
-Span profile_span(const Profile *profile, enum origin origin);
+TimeSpan profile_span(const Profile *profile, enum origin origin);
 
 uint64_t sample_time(const Profile *profile, const Sample *sample,
 		     enum origin origin);

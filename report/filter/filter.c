@@ -215,11 +215,8 @@ static enum verdict judge_context(const Filter *filter, const Profile *profile,
 static bool trim_to_time(const Filter *filter, const Profile *profile,
 			 Sample *sample)
 {
-	const Context *context = profile_context(profile, sample->context);
-	uint32_t process = profile_thread(profile, context->thread)->process;
-	uint32_t run = profile_process(profile, process)->run;
-	uint64_t offset =
-		profile_run(profile, run)->start_ns - profile->start_ns;
+	uint64_t offset = profile_run_offset(
+		profile, profile_process_of(profile, sample));
 	uint64_t end = sample->time_ns - offset;
 
 	if (profile->clock != SAMPLE_CLOCK_WALL ||

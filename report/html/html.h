@@ -5,7 +5,7 @@
 
 #include "report/model/report.h"
 
-/* A Writer. With a base, the page shows the comparison. */
-bool html_write(const Report *report, FILE *out, GError **error);
+/* With a base, the page shows the comparison. */
+Writer html_write;
 
 #endif

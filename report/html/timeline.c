@@ -51,7 +51,7 @@ static GArray *list_rows(const Profile *profile, const uint32_t *stack_nodes)
 
 /* A merged row takes the time of its slice's end. A thread's rows are in order
  * of time, so a stack's latest row is the only one that it can join. */
-static void merge_rows(GArray *rows, uint32_t node_count, Span span,
+static void merge_rows(GArray *rows, uint32_t node_count, TimeSpan span,
 		       int64_t slice_ns)
 {
 	g_autofree uint32_t *latest = g_new0(uint32_t, 2 * (size_t)node_count);
@@ -80,7 +80,7 @@ static void merge_rows(GArray *rows, uint32_t node_count, Span span,
 }
 
 /* Returns the width of a slice, or 0 if nothing was merged. */
-static int64_t fit_budget(GArray *rows, Span span)
+static int64_t fit_budget(GArray *rows, TimeSpan span)
 {
 	int64_t finest =
 		(int64_t)(span.end_ns - span.start_ns) / FINEST_SLICES + 1;
@@ -125,7 +125,7 @@ static void put_thread(Data *data, const Profile *profile, const Row *rows,
 void put_timeline(Data *data, const Profile *profile,
 		  const uint32_t *stack_nodes)
 {
-	Span span = profile_span(profile, OWN_RUN_START);
+	TimeSpan span = profile_span(profile, OWN_RUN_START);
 
 	span.end_ns = MIN(span.end_ns, LATEST_NS);
 	/* The axis starts at 0, unless this is a later part of a run. */

@@ -285,6 +285,22 @@ static inline Frame *profile_leaf(const Profile *profile, uint32_t stack)
 	return profile_frame(profile, profile_stack(profile, stack)->frame);
 }
 
+/* How long after the profile's start a process's run began. */
+static inline uint64_t profile_run_offset(const Profile *profile,
+					  const Process *process)
+{
+	return profile_run(profile, process->run)->start_ns - profile->start_ns;
+}
+
+static inline Process *profile_process_of(const Profile *profile,
+					  const Sample *sample)
+{
+	uint32_t thread = profile_context(profile, sample->context)->thread;
+
+	return profile_process(profile,
+			       profile_thread(profile, thread)->process);
+}
+
 static inline bool context_is_waiting(const Context *context)
 {
 	return context->kind == SAMPLE_BLOCKED ||

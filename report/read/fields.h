@@ -1,80 +1,48 @@
-/* The one bounded reader of a chunk's records and a record's fields. After a
- * malformed field, `bad` is set and all that follows reads as zero. */
+/* The fields of a record, as sampler_format.h lays them out. */
 #ifndef REPORT_READ_FIELDS_H
 #define REPORT_READ_FIELDS_H
 
-#include <glib.h>
-
-#include "sampler_format.h"
-
-typedef struct {
-	const uint8_t *at;
-	const uint8_t *end;
-	bool bad;
-} Fields;
-
-static inline size_t fields_left(const Fields *fields)
-{
-	return (size_t)(fields->end - fields->at);
-}
-
-static inline void fields_reject(Fields *fields)
-{
-	fields->bad = true;
-	fields->at = fields->end;
-}
+#include "report/base/cursor.h"
 
 /* A missing field is zero, as the format says. */
-static inline uint64_t fields_number(Fields *fields)
+static inline uint64_t fields_number(Cursor *fields)
 {
-	uint64_t value;
-
 	if (fields->at == fields->end)
 		return 0;
-	if (*fields->at < 0x80)
-		return *fields->at++;
-	if (varint_get(&fields->at, fields->end, &value))
-		return value;
-	fields_reject(fields);
-	return 0;
+	return *fields->at < 0x80 ? *fields->at++ : cursor_varint(fields);
 }
 
-static inline uint64_t fields_up_to(Fields *fields, uint64_t highest)
+static inline uint64_t fields_up_to(Cursor *fields, uint64_t highest)
 {
 	uint64_t value = fields_number(fields);
 
 	if (value <= highest)
 		return value;
-	fields_reject(fields);
+	cursor_fail(fields);
 	return 0;
 }
 
 /* The number of things that follow, each of at least one byte. */
-static inline size_t fields_count(Fields *fields)
+static inline size_t fields_count(Cursor *fields)
 {
 	uint64_t count = fields_number(fields);
 
-	if (count <= fields_left(fields))
+	if (count <= cursor_left(fields))
 		return count;
-	fields_reject(fields);
+	cursor_fail(fields);
 	return 0;
 }
 
 /* A length and that many bytes. */
-static inline Fields fields_bytes(Fields *fields)
+static inline Cursor fields_bytes(Cursor *fields)
 {
-	size_t size = fields_count(fields);
-
-	fields->at += size;
-	return (Fields){ fields->at - size, fields->at, false };
+	return cursor_take(fields, fields_number(fields));
 }
 
 /* The same as a string, which the caller frees. */
-static inline char *fields_text(Fields *fields)
+static inline char *fields_text(Cursor *fields)
 {
-	Fields text = fields_bytes(fields);
-
-	return g_strndup((const char *)text.at, fields_left(&text));
+	return cursor_copy(fields_bytes(fields));
 }
 
 #endif

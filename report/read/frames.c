@@ -11,7 +11,7 @@
 typedef struct {
 	uint32_t first;
 	uint32_t count;
-} Span;
+} FrameSpan;
 
 static const char *const root_names[STACK_END_COUNT] = {
 	[STACK_TOO_DEEP] = "[incomplete: too deep]",
@@ -130,19 +130,20 @@ static void settle_modules(const Recording *recording)
 	}
 }
 
-static Span add_frames(Profile *profile, Place place, bool no_inline)
+static FrameSpan add_frames(Profile *profile, Place place, bool no_inline)
 {
 	if (place.module == LOST_MODULE)
-		return (Span){
+		return (FrameSpan){
 			profile_add_made_up_frame(profile, "[lost module]"), 1
 		};
 	if (is_sampler(profile, place.module))
-		return (Span){ profile_add_made_up_frame(profile, SAMPLER_NAME),
-			       1 };
+		return (FrameSpan){
+			profile_add_made_up_frame(profile, SAMPLER_NAME), 1
+		};
 
 	const SymbolFrame *symbol = symbol_module_lookup(
 		profile_module(profile, place.module)->symbols, place.address);
-	Span span = { profile->frames->len, 0 };
+	FrameSpan span = { profile->frames->len, 0 };
 
 	while (no_inline && symbol->outer)
 		symbol = symbol->outer;
@@ -192,7 +193,7 @@ static uint32_t push_made_up(Profile *profile, uint32_t stack, const char *name)
 				 profile_add_made_up_frame(profile, name));
 }
 
-static void build_stacks(const Recording *recording, const Span *spans)
+static void build_stacks(const Recording *recording, const FrameSpan *spans)
 {
 	Profile *profile = recording->profile;
 	uint32_t count = recording->stacks.count;
@@ -232,7 +233,7 @@ static void build_stacks(const Recording *recording, const Span *spans)
 		sample->stack = as_leaf[sample->stack];
 }
 
-static bool check_inlining(const Recording *recording, const Span *spans,
+static bool check_inlining(const Recording *recording, const FrameSpan *spans,
 			   GError **error)
 {
 	uint64_t frames = 0;
@@ -250,7 +251,8 @@ static bool check_inlining(const Recording *recording, const Span *spans,
 bool frames_build(Recording *recording, GError **error)
 {
 	Profile *profile = recording->profile;
-	g_autofree Span *spans = g_new0(Span, recording->places.count + 1);
+	g_autofree FrameSpan *spans =
+		g_new0(FrameSpan, recording->places.count + 1);
 
 	settle_modules(recording);
 	for (uint32_t id = 0; id < recording->places.count; id++)

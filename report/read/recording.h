@@ -201,7 +201,7 @@ uint32_t recording_find_module(Recording *recording, uint64_t id);
 
 /* Returns the number of bytes that were malformed. */
 size_t records_read(Recording *recording, const Chunk *chunk);
-void sample_read(Recording *recording, Fields *fields);
+void sample_read(Recording *recording, Cursor *fields);
 Place raw_stack_leaf(const Recording *recording, uint32_t stack);
 
 /* The steps after reading, in order. */

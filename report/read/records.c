@@ -6,7 +6,7 @@ static Stream *current_stream(const Recording *recording)
 	return recording_stream(recording, recording->stream);
 }
 
-static const char *read_text(Recording *recording, Fields *fields)
+static const char *read_text(Recording *recording, Cursor *fields)
 {
 	g_autofree char *text = fields_text(fields);
 
@@ -30,7 +30,7 @@ static uint32_t meet_run(Recording *recording, uint64_t id, uint32_t copy)
 	return run;
 }
 
-static void read_arguments(Profile *profile, Fields *fields, Stream *stream)
+static void read_arguments(Profile *profile, Cursor *fields, Stream *stream)
 {
 	g_autoptr(GString) command = g_string_new(NULL);
 	size_t count = fields_count(fields);
@@ -51,7 +51,7 @@ static void read_arguments(Profile *profile, Fields *fields, Stream *stream)
 		stream->command = profile_intern(profile, command->str);
 }
 
-static void read_process(Recording *recording, Fields *fields)
+static void read_process(Recording *recording, Cursor *fields)
 {
 	if (current_stream(recording)->described)
 		recording_enter_stream(recording, current_stream(recording)->id,
@@ -74,7 +74,7 @@ static void read_process(Recording *recording, Fields *fields)
 	stream.host = read_text(recording, fields);
 	stream.rank = (int64_t)fields_up_to(fields, INT64_MAX) - 1;
 	read_arguments(recording->profile, fields, &stream);
-	if (fields->bad)
+	if (fields->failed)
 		return;
 	stream.described = true;
 	stream.run = meet_run(recording, run_id, stream.copy);
@@ -82,7 +82,7 @@ static void read_process(Recording *recording, Fields *fields)
 	*current_stream(recording) = stream;
 }
 
-static void read_usage(Recording *recording, Fields *fields)
+static void read_usage(Recording *recording, Cursor *fields)
 {
 	Stream stream = *current_stream(recording);
 
@@ -92,18 +92,18 @@ static void read_usage(Recording *recording, Fields *fields)
 	stream.stopped_ns = fields_number(fields);
 	stream.lost_samples = fields_number(fields);
 	stream.end = fields_up_to(fields, PROCESS_ROTATED);
-	if (!fields->bad)
+	if (!fields->failed)
 		*current_stream(recording) = stream;
 }
 
-static void read_thread(Recording *recording, Fields *fields)
+static void read_thread(Recording *recording, Cursor *fields)
 {
 	uint64_t id = fields_number(fields);
 	uint32_t tid = fields_number(fields);
 	uint64_t used_ns = fields_number(fields);
 	const char *name = read_text(recording, fields);
 
-	if (fields->bad)
+	if (fields->failed)
 		return;
 
 	RawThread *thread = recording_thread(
@@ -140,7 +140,7 @@ static uint32_t add_module(Recording *recording, const SymbolBinary *binary,
 	return array_add(profile->modules, module);
 }
 
-static void read_module(Recording *recording, Fields *fields)
+static void read_module(Recording *recording, Cursor *fields)
 {
 	uint64_t id = fields_number(fields);
 	SymbolBinary binary = { .flags = fields_number(fields) };
@@ -150,14 +150,14 @@ static void read_module(Recording *recording, Fields *fields)
 	module.low = fields_number(fields);
 	module.high = fields_number(fields);
 
-	Fields build_id = fields_bytes(fields);
+	Cursor build_id = fields_bytes(fields);
 
 	binary.build_id = build_id.at;
-	binary.build_id_size = fields_left(&build_id);
+	binary.build_id_size = cursor_left(&build_id);
 	binary.path = read_text(recording, fields);
 	binary.file_size = fields_number(fields);
 	binary.mtime_ns = fields_number(fields);
-	if (fields->bad)
+	if (fields->failed)
 		return;
 
 	uint32_t use =
@@ -169,7 +169,7 @@ static void read_module(Recording *recording, Fields *fields)
 		add_module(recording, &binary, &module);
 }
 
-static void read_note(Recording *recording, Fields *fields)
+static void read_note(Recording *recording, Cursor *fields)
 {
 	g_autofree char *note = fields_text(fields);
 
@@ -177,7 +177,7 @@ static void read_note(Recording *recording, Fields *fields)
 		profile_add_note(recording->profile, "%s", note);
 }
 
-static void read_reset(Recording *recording, Fields *fields)
+static void read_reset(Recording *recording, Cursor *fields)
 {
 	const Profile *profile = recording->profile;
 	Stream *stream = current_stream(recording);
@@ -194,13 +194,13 @@ static void read_reset(Recording *recording, Fields *fields)
 	};
 }
 
-static void read_name(Recording *recording, Fields *fields)
+static void read_name(Recording *recording, Cursor *fields)
 {
 	uint64_t kind = fields_number(fields);
 	uint64_t id = fields_number(fields);
 	const char *name = read_text(recording, fields);
 
-	if (fields->bad || kind > NAME_BUCKET)
+	if (fields->failed || kind > NAME_BUCKET)
 		return;
 
 	uint32_t label = recording_add_label(recording, kind, id);
@@ -208,7 +208,7 @@ static void read_name(Recording *recording, Fields *fields)
 	g_array_index(recording->labels, const char *, label) = name;
 }
 
-static uint32_t read_place(Recording *recording, Fields *fields)
+static uint32_t read_place(Recording *recording, Cursor *fields)
 {
 	uint32_t module =
 		recording_find_module(recording, fields_number(fields));
@@ -217,9 +217,9 @@ static uint32_t read_place(Recording *recording, Fields *fields)
 			      module);
 }
 
-static void read_calls(Recording *recording, Fields *fields)
+static void read_calls(Recording *recording, Cursor *fields)
 {
-	while (fields_left(fields)) {
+	while (cursor_left(fields)) {
 		CallCount call = { .process = recording->stream };
 
 		call.caller = read_place(recording, fields);
@@ -230,53 +230,53 @@ static void read_calls(Recording *recording, Fields *fields)
 	}
 }
 
-static void read_blocks(Recording *recording, Fields *fields)
+static void read_blocks(Recording *recording, Cursor *fields)
 {
 	BlockCount block = { .process = recording->stream };
 
 	block.kind = fields_up_to(fields, BLOCK_ENTRY);
 	block.module = recording_find_module(recording, fields_number(fields));
-	while (block.module != LOST_MODULE && fields_left(fields)) {
+	while (block.module != LOST_MODULE && cursor_left(fields)) {
 		block.address = fields_number(fields);
 		block.count = fields_number(fields);
-		if (!fields->bad)
+		if (!fields->failed)
 			array_add(recording->profile->blocks, &block);
 	}
 }
 
-static void read_zone_calls(Recording *recording, Fields *fields)
+static void read_zone_calls(Recording *recording, Cursor *fields)
 {
-	while (fields_left(fields)) {
+	while (cursor_left(fields)) {
 		ZoneCount zone = { .process = recording->stream };
 
 		zone.zone = recording_add_label(recording, NAME_ZONE,
 						fields_number(fields));
 		zone.count = fields_number(fields);
-		if (!fields->bad)
+		if (!fields->failed)
 			array_add(recording->profile->zone_counts, &zone);
 	}
 }
 
-static void read_counters(Recording *recording, Fields *fields)
+static void read_counters(Recording *recording, Cursor *fields)
 {
 	Counter counter = { .unit = read_text(recording, fields),
 			    .process = recording->stream };
 
-	while (fields_left(fields)) {
+	while (cursor_left(fields)) {
 		counter.name = read_text(recording, fields);
 		counter.value = fields_number(fields);
-		if (!fields->bad)
+		if (!fields->failed)
 			array_add(recording->profile->counters, &counter);
 	}
 }
 
-static void read_run_end(Recording *recording, Fields *fields)
+static void read_run_end(Recording *recording, Cursor *fields)
 {
 	uint64_t id = fields_number(fields);
 	uint64_t user_ns = fields_number(fields);
 	uint64_t system_ns = fields_number(fields);
 
-	if (fields->bad)
+	if (fields->failed)
 		return;
 
 	gpointer key = GSIZE_TO_POINTER(id);
@@ -290,15 +290,15 @@ static void read_run_end(Recording *recording, Fields *fields)
 	run->system_ns = system_ns;
 }
 
-static void read_symbols(Recording *recording, Fields *fields)
+static void read_symbols(Recording *recording, Cursor *fields)
 {
 	if (!symbolizer_add_packed(recording->symbolizer, fields->at,
-				   fields_left(fields)))
-		fields_reject(fields);
+				   cursor_left(fields)))
+		cursor_fail(fields);
 }
 
 static const struct {
-	void (*read)(Recording *recording, Fields *fields);
+	void (*read)(Recording *recording, Cursor *fields);
 	bool needs_stream;
 } readers[] = {
 	[RECORD_PROCESS] = { read_process, true },
@@ -319,18 +319,17 @@ static const struct {
 
 size_t records_read(Recording *recording, const Chunk *chunk)
 {
-	Fields records = { chunk->payload, chunk->payload + chunk->size,
-			   false };
+	Cursor records = cursor_over(chunk->payload, chunk->size);
 
 	recording->chunk++;
 	recording->stream = NO_ID;
 	recording->time_us = 0;
-	while (fields_left(&records)) {
-		size_t left = fields_left(&records);
+	while (cursor_left(&records)) {
+		size_t left = cursor_left(&records);
 		uint64_t type = fields_number(&records);
-		Fields fields = fields_bytes(&records);
+		Cursor fields = fields_bytes(&records);
 
-		if (records.bad)
+		if (records.failed)
 			return left;
 		if (type >= G_N_ELEMENTS(readers) || !readers[type].read)
 			continue;
@@ -338,7 +337,7 @@ size_t records_read(Recording *recording, const Chunk *chunk)
 			recording_enter_stream(recording, chunk->stream, false);
 		readers[type].read(recording, &fields);
 		/* Later samples would build on what could not be read. */
-		if (fields.bad)
+		if (fields.failed)
 			return left;
 	}
 	return 0;

@@ -85,15 +85,15 @@ static uint32_t shared_frames(Recording *recording, const RawThread *thread,
 				    replant(recording, stack, shared, end);
 }
 
-static void read_stack(Recording *recording, Fields *fields, RawThread *thread,
+static void read_stack(Recording *recording, Cursor *fields, RawThread *thread,
 		       enum stack_end end)
 {
 	bool follows = thread->chunk == recording->chunk;
 	uint32_t shared = fields_up_to(fields, follows ? thread->depth : 0);
 	size_t further = fields_count(fields);
 
-	if (fields->bad || further > FORMAT_MAX_DEPTH - shared) {
-		fields_reject(fields);
+	if (fields->failed || further > FORMAT_MAX_DEPTH - shared) {
+		cursor_fail(fields);
 		return;
 	}
 
@@ -124,7 +124,7 @@ static void read_stack(Recording *recording, Fields *fields, RawThread *thread,
 	thread->end = end;
 }
 
-static uint32_t read_labels(Recording *recording, Fields *fields,
+static uint32_t read_labels(Recording *recording, Cursor *fields,
 			    RawContext *context)
 {
 	uint64_t bucket = fields_number(fields);
@@ -144,7 +144,7 @@ static uint32_t read_labels(Recording *recording, Fields *fields,
 			      context->zone_path);
 }
 
-void sample_read(Recording *recording, Fields *fields)
+void sample_read(Recording *recording, Cursor *fields)
 {
 	RawContext context = { .head = fields_number(fields) & 0xff,
 			       .bucket = NO_ID };
@@ -160,13 +160,13 @@ void sample_read(Recording *recording, Fields *fields)
 	if (context.head & SAMPLE_LABELLED)
 		labels = read_labels(recording, fields, &context);
 	if (end >= STACK_END_COUNT)
-		fields_reject(fields);
+		cursor_fail(fields);
 
 	RawThread *thread = recording_thread(recording, context.thread);
 	bool is_bytes = sample_head_kind(context.head) == SAMPLE_ALLOCATION;
 
 	read_stack(recording, fields, thread, end);
-	if (fields->bad ||
+	if (fields->failed ||
 	    is_bytes != (recording->options->metric == METRIC_BYTES))
 		return;
 	sample.stack = thread->stack;

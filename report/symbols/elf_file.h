@@ -5,7 +5,7 @@
 #include <gelf.h>
 #include <glib.h>
 
-#include "report/symbols/cursor.h"
+#include "report/base/cursor.h"
 
 typedef struct {
 	Elf *elf;

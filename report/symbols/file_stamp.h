@@ -4,9 +4,9 @@
 
 #include <sys/stat.h>
 
+#include "report/base/units.h"
 #include "report/symbols/symbols.h"
 
-#define NS_PER_SECOND UINT64_C(1000000000)
 /* Larger source files are not read. */
 #define SOURCE_MAX_SIZE (256 << 20)
 

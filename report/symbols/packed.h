@@ -21,7 +21,7 @@
 #ifndef REPORT_SYMBOLS_PACKED_H
 #define REPORT_SYMBOLS_PACKED_H
 
-#include "report/symbols/cursor.h"
+#include "report/base/cursor.h"
 #include "report/symbols/module.h"
 
 /* Writers stay well below these; readers refuse more. */

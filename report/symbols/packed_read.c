@@ -17,10 +17,7 @@ typedef struct {
 
 static char *read_text(Cursor *in)
 {
-	Cursor text = cursor_take(in, cursor_varint(in));
-
-	return g_strndup(text.failed ? "" : (const char *)text.at,
-			 cursor_left(&text));
+	return cursor_copy(cursor_take(in, cursor_varint(in)));
 }
 
 static const void *entry_at(Cursor *in, const GPtrArray *table,

@@ -1,5 +1,6 @@
 #include <libdeflate.h>
 
+#include "report/base/bytes.h"
 #include "report/symbols/addresses.h"
 #include "report/symbols/file_stamp.h"
 #include "report/symbols/packed.h"
@@ -16,24 +17,6 @@ typedef struct {
 } Table;
 
 enum { SOURCES, FUNCTIONS, FRAMES, ADDRESSES, TABLE_COUNT };
-
-static void put_number(GByteArray *out, uint64_t value)
-{
-	uint8_t bytes[FORMAT_MAX_VARINT];
-
-	g_byte_array_append(out, bytes, varint_put(bytes, value) - bytes);
-}
-
-static void put_bytes(GByteArray *out, const void *bytes, size_t size)
-{
-	put_number(out, size);
-	g_byte_array_append(out, bytes, size);
-}
-
-static void put_text(GByteArray *out, const char *text)
-{
-	put_bytes(out, text, strlen(text));
-}
 
 static guint position_of(const Table *table, const void *object)
 {

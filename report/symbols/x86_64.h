@@ -5,7 +5,7 @@
 
 #include <elf.h>
 
-#include "report/symbols/cursor.h"
+#include "report/base/cursor.h"
 
 #define PLT_ENTRY_SIZE 16
 #define RELOCATION_IFUNC R_X86_64_IRELATIVE

@@ -5,8 +5,8 @@
 
 #include "report/base/array.h"
 #include "report/cli/catalog.h"
-#include "report/counts/line_counts.h"
 #include "report/filter/filter.h"
+#include "report/model/line_counts.h"
 #include "report/read/load.h"
 
 /* So that paths in the input lead to no real file. */

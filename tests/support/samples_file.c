@@ -56,25 +56,6 @@ void samples_file_save(SamplesFile *file, const char *path)
 	save_bytes(path, file->bytes->data, file->bytes->len);
 }
 
-void put_number(GByteArray *bytes, uint64_t number)
-{
-	uint8_t varint[FORMAT_MAX_VARINT];
-
-	g_byte_array_append(bytes, varint, varint_put(varint, number) - varint);
-}
-
-void put_bytes(GByteArray *bytes, const void *data, size_t size)
-{
-	put_number(bytes, size);
-	if (size)
-		g_byte_array_append(bytes, data, size);
-}
-
-void put_text(GByteArray *bytes, const char *text)
-{
-	put_bytes(bytes, text, strlen(text));
-}
-
 static void put_numbers(GByteArray *bytes, const uint64_t *numbers,
 			size_t count)
 {

@@ -2,9 +2,7 @@
 #ifndef TESTS_SUPPORT_SAMPLES_FILE_H
 #define TESTS_SUPPORT_SAMPLES_FILE_H
 
-#include <glib.h>
-
-#include "sampler_format.h"
+#include "report/base/bytes.h"
 
 #define MS UINT64_C(1000000)
 /* When a run starts, unless it says otherwise: September 2020. */
@@ -60,10 +58,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SamplesFile, samples_file_destroy)
 void samples_file_chunk(SamplesFile *file, uint64_t stream);
 void samples_file_save(SamplesFile *file, const char *path);
 void save_bytes(const char *path, const void *bytes, size_t size);
-
-void put_number(GByteArray *bytes, uint64_t number);
-void put_bytes(GByteArray *bytes, const void *data, size_t size);
-void put_text(GByteArray *bytes, const char *text);
 
 /* Ends a record: what is in `file->fields`, and then these numbers. */
 void samples_file_record(SamplesFile *file, enum record_type type,

@@ -6,8 +6,8 @@
 #ifndef REPORT_SYMBOLS_DWARF_LINE_TABLE_H
 #define REPORT_SYMBOLS_DWARF_LINE_TABLE_H
 
+#include "report/base/cursor.h"
 #include "report/symbols/addresses.h"
-#include "report/symbols/cursor.h"
 #include "report/symbols/module.h"
 
 typedef struct {

@@ -1,6 +1,6 @@
 /* From the counts at addresses to those of source lines. */
-#ifndef REPORT_COUNTS_LINE_COUNTS_H
-#define REPORT_COUNTS_LINE_COUNTS_H
+#ifndef REPORT_MODEL_LINE_COUNTS_H
+#define REPORT_MODEL_LINE_COUNTS_H
 
 #include "report/model/profile.h"
 

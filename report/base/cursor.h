@@ -1,7 +1,9 @@
 /* Reads little-endian fields from untrusted bytes. After any overrun `failed`
  * stays set and every read gives zero, so callers check once. */
-#ifndef REPORT_SYMBOLS_CURSOR_H
-#define REPORT_SYMBOLS_CURSOR_H
+#ifndef REPORT_BASE_CURSOR_H
+#define REPORT_BASE_CURSOR_H
+
+#include <glib.h>
 
 #include "sampler_format.h"
 
@@ -66,6 +68,13 @@ static inline uint64_t cursor_varint(Cursor *in)
 		return value;
 	cursor_fail(in);
 	return 0;
+}
+
+/* All that is left, as a string that the caller frees; "" on failure. */
+static inline char *cursor_copy(Cursor in)
+{
+	return g_strndup(in.failed ? "" : (const char *)in.at,
+			 cursor_left(&in));
 }
 
 /* A string that ends in NUL; "" on failure. */

@@ -1,4 +1,4 @@
-#include "report/counts/line_counts.h"
+#include "report/model/line_counts.h"
 
 #include "report/base/array.h"
 

@@ -1,4 +1,4 @@
-#include "report/counts/lcov.h"
+#include "report/export/export.h"
 
 #include <inttypes.h>
 
