@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "run/launch/installation.h"
+#include "run/common/installation.h"
 
 /* Every other level, even -Og, merges, copies or moves lines, so that they no
  * longer run as often as the source says. libc's headers warn if they are asked

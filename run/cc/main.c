@@ -1,15 +1,12 @@
 /* sampler-cc runs a compiler with the flags for counting. To count lines it has
  * the compiler run it again, under the name "as". */
-#include <errno.h>
 #include <locale.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "run/cc/assembler.h"
 #include "run/cc/compiler.h"
-
-/* As env(1) has them. */
-enum status { STATUS_FAILED = 125, STATUS_CANNOT_RUN, STATUS_NOT_FOUND };
+#include "run/common/status.h"
 
 static bool is_assembler(const char *name)
 {
@@ -88,14 +85,10 @@ int main(int argc, char **argv)
 
 	if (error) {
 		fprintf(stderr, "sampler-cc: %s\n", error->message);
-		return STATUS_FAILED;
+		return EXIT_OWN_FAILURE;
 	}
 	if (!command)
 		return 0;
 	execvp(command[0], command);
-
-	int cause = errno;
-
-	fprintf(stderr, "sampler-cc: %s: %s\n", command[0], g_strerror(cause));
-	return cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+	return status_of_failed_exec("sampler-cc", command[0]);
 }

@@ -1,4 +1,4 @@
-CC_OBJECTS := $(call objects_of,$(call sources_in,run/cc) run/launch/installation.c)
+CC_OBJECTS := $(call objects_of,$(call sources_in,run/cc run/common))
 
 $(BUILD)/bin/sampler-cc: $(CC_OBJECTS)
 	$(LINK) $^ $(TOOL_LIBS)

@@ -9,15 +9,7 @@
 
 #include "libsampler/base/clock.h"
 #include "libsampler/setup/run.h"
-
-int child_explain_exec_failure(const char *program)
-{
-	int cause = errno;
-
-	fprintf(stderr, "sampler-run: cannot run '%s': %s\n", program,
-		g_strerror(cause));
-	return cause == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-}
+#include "run/common/status.h"
 
 /* Returns as fork does, with each side's end of a socket between them. */
 static pid_t fork_connected(int *socket)
@@ -47,7 +39,7 @@ G_NORETURN static void become_program(const Child *child, char **command,
 	sigprocmask(SIG_SETMASK, &child->original_mask, NULL);
 	execvp(command[0], command);
 
-	int status = child_explain_exec_failure(command[0]);
+	int status = status_of_failed_exec("sampler-run", command[0]);
 
 	send(child->socket, "", 1, MSG_NOSIGNAL);
 	_exit(status);

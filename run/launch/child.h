@@ -7,9 +7,6 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-/* As env(1) has them. */
-enum { EXIT_OWN_FAILURE = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
-
 typedef struct {
 	pid_t pid, witness;
 	int socket, witness_socket;
@@ -33,8 +30,5 @@ gboolean child_wait(Child *child, gint64 timeout);
 
 /* Ends so that our parent sees this wait status. */
 G_NORETURN void child_imitate_end(int status);
-
-/* Explains errno, and returns the status for it. */
-int child_explain_exec_failure(const char *program);
 
 #endif

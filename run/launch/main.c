@@ -7,7 +7,8 @@
 
 #include "libsampler/base/clock.h"
 #include "libsampler/setup/settings.h"
-#include "run/launch/installation.h"
+#include "run/common/installation.h"
+#include "run/common/status.h"
 #include "run/launch/options.h"
 #include "run/launch/program.h"
 #include "run/launch/recording.h"
@@ -94,8 +95,9 @@ static int launch(int count, char **arguments)
 	g_autofree char *path = program_find(options.command[0]);
 
 	if (!path)
-		return W_EXITCODE(
-			child_explain_exec_failure(options.command[0]), 0);
+		return W_EXITCODE(status_of_failed_exec("sampler-run",
+							options.command[0]),
+				  0);
 
 	g_autofree char *obstacle = program_find_obstacle(path);
 
@@ -103,7 +105,8 @@ static int launch(int count, char **arguments)
 		return profile(&options, path);
 	fprintf(stderr, "sampler-run: %s. Running it unprofiled.\n", obstacle);
 	execvp(options.command[0], options.command);
-	return W_EXITCODE(child_explain_exec_failure(options.command[0]), 0);
+	return W_EXITCODE(
+		status_of_failed_exec("sampler-run", options.command[0]), 0);
 }
 
 int main(int count, char **arguments)

@@ -10,7 +10,7 @@
 #include "libsampler/setup/run.h"
 #include "libsampler/setup/run_file.h"
 #include "libsampler/setup/settings.h"
-#include "run/launch/installation.h"
+#include "run/common/installation.h"
 
 /* Lets a write that began just before a file's time was up come to its end. */
 #define ROTATION_GRACE (200 * MILLISECOND)

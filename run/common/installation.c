@@ -1,4 +1,4 @@
-#include "run/launch/installation.h"
+#include "run/common/installation.h"
 
 #include <errno.h>
 #include <sys/stat.h>

@@ -1,6 +1,6 @@
 /* Finds the other parts of sampler, relative to this program. */
-#ifndef RUN_LAUNCH_INSTALLATION_H
-#define RUN_LAUNCH_INSTALLATION_H
+#ifndef RUN_COMMON_INSTALLATION_H
+#define RUN_COMMON_INSTALLATION_H
 
 #include <glib.h>
 
