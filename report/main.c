@@ -150,6 +150,22 @@ static enum status judge(const Report *report, GError **error)
 	return verdict ? STATUS_SLOWER : STATUS_OK;
 }
 
+/* An optional value must be joined to its option, which is easy to miss. */
+static void suggest_joining(const Request *request, GError *error)
+{
+	const char *first = request->options.inputs[0];
+
+	if (request->view != view_named("annotate") ||
+	    request->options.annotate_source || !request->options.inputs[1] ||
+	    !strstr(error->message, first))
+		return;
+
+	g_autofree char *plain = error->message;
+
+	error->message = g_strdup_printf(
+		"%s; if it is the source, write --annotate=%s", plain, first);
+}
+
 static enum status make_report(const Request *request, GError **error)
 {
 	const Options *options = &request->options;
@@ -162,7 +178,9 @@ static enum status make_report(const Request *request, GError **error)
 	g_autoptr(Profile) profile =
 		load(request, filter, options->inputs, error);
 
-	if (profile && options->diff_bases)
+	if (!profile)
+		suggest_joining(request, *error);
+	else if (options->diff_bases)
 		base = load(request, filter, options->diff_bases, error);
 	if (!profile || (options->diff_bases && !base))
 		return STATUS_FAILED;

@@ -8,21 +8,33 @@
 #include "libsampler/setup/settings.h"
 
 #define MAX_COMMAND 2048
+#define CUT_MARK "..."
 
-/* The arguments, encoded; a long command is cut short. */
-LARGE uint8_t encoded_command[MAX_COMMAND + FORMAT_MAX_VARINT];
+/* The arguments, encoded. A long command is cut short, and ends in the mark. */
+LARGE uint8_t
+	encoded_command[MAX_COMMAND + 2 * FORMAT_MAX_VARINT + sizeof(CUT_MARK)];
 static size_t command_size, argument_count;
+
+static void add_argument(const char *text, size_t size)
+{
+	command_size =
+		record_put_text(encoded_command + command_size, text, size) -
+		encoded_command;
+	argument_count++;
+}
 
 void records_set_command(char *const *arguments)
 {
-	for (; *arguments && command_size < MAX_COMMAND; arguments++) {
-		size_t size =
-			MIN(strlen(*arguments), MAX_COMMAND - command_size);
+	for (; *arguments; arguments++) {
+		size_t size = strlen(*arguments);
+		size_t room = MAX_COMMAND - MIN(command_size, MAX_COMMAND);
 
-		command_size = record_put_text(encoded_command + command_size,
-					       *arguments, size) -
-			       encoded_command;
-		argument_count++;
+		if (room > 0)
+			add_argument(*arguments, MIN(size, room));
+		if (size > room || room == 0) {
+			add_argument(CUT_MARK, strlen(CUT_MARK));
+			return;
+		}
 	}
 }
 

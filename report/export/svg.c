@@ -2,6 +2,7 @@
 #include "report/export/export.h"
 
 #include "report/base/array.h"
+#include "report/base/error.h"
 #include "report/base/units.h"
 #include "report/diff/diff.h"
 #include "report/export/caption.h"
@@ -339,6 +340,13 @@ bool svg_write(const Report *report, FILE *out, GError **error)
 	bool pruned;
 	g_autoptr(GArray) tree = call_tree_create_heavy(
 		report->profile, report->options->inverted, lightest, &pruned);
+
+	if (!tree)
+		return fail(
+			error, "the flame graph has over %s: use a filter",
+			phrase_count(CALL_TREE_MOST_NODES, "frame", "frames")
+				.text);
+
 	g_auto(Palette) palette = palette_create(report->profile);
 	Graph graph = { .report = report,
 			.out = out,

@@ -47,6 +47,8 @@ static void add_up(Summary *summary, const Profile *profile, uint64_t *by_end)
 			summary->unsampled += costs[id].weight;
 		else if (!context_is_waiting(context))
 			cost_add(&summary->running, &costs[id]);
+		if (context->flags & SAMPLE_PRECISE)
+			summary->precise_samples += costs[id].samples;
 		by_end[context->end] += costs[id].samples;
 		threads[context->thread] = thread->tid || !context->unsampled;
 		processes[thread->process] |=
@@ -101,14 +103,20 @@ static void check_coverage(Summary *summary, const Profile *profile)
 	double asked =
 		(double)NS_PER_SECOND / (double)MAX(profile->period_ns, 1);
 	uint64_t tick = profile->tick_ns * MAX(profile->runs->len, 1);
+	/* The precise timer leaves time in the kernel to the slower tick. */
+	bool is_on_tick =
+		summary->precise_samples * 2 <= summary->running.samples;
 
 	/* The time after a run's last tick is always unsampled. */
 	if (share(summary, summary->unsampled) >= UNSAMPLED_MATTERS &&
 	    summary->unsampled > 2 * tick)
 		warn(summary,
 		     "%.0f%% of the time is " UNSAMPLED_NAME
-		     ": --processes shows whose. For short-lived or mostly sleeping work, record with --timer=precise.",
-		     100 * share(summary, summary->unsampled));
+		     ": --processes shows whose.%s",
+		     100 * share(summary, summary->unsampled),
+		     is_on_tick && profile->clock != SAMPLE_CLOCK_WALL ?
+			     " For short-lived or mostly sleeping work, record with -F 5000." :
+			     "");
 	if (profile->unplaced_weight &&
 	    share(summary, profile->unplaced_weight) >= UNSAMPLED_MATTERS)
 		warn(summary,
@@ -123,7 +131,7 @@ static void check_coverage(Summary *summary, const Profile *profile)
 				  "samples were")
 			     .text);
 	if (profile->metric == METRIC_TIME && profile->period_ns &&
-	    summary->running.samples >= ENOUGH_SAMPLES / 10 &&
+	    is_on_tick && summary->running.samples >= ENOUGH_SAMPLES / 10 &&
 	    NS_PER_SECOND / MAX(summary->sample_weight, 1) <
 		    RATE_SHORTFALL_MATTERS * asked)
 		warn(summary,
@@ -215,7 +223,7 @@ static void warn_of_modules(Summary *summary, enum trouble trouble,
 	switch (trouble) {
 	case STRIPPED:
 		warn(summary,
-		     "No symbols in %s: build with -g and do not strip, install debug packages, or use --debuginfod.",
+		     "Some functions in %s have no names: build with -g and do not strip, install debug packages, or use --debuginfod.",
 		     names);
 		break;
 	case MISSING:

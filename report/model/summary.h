@@ -12,6 +12,8 @@ typedef struct {
 	uint64_t unsampled;
 	/* The real samples that were taken while running, not waiting. */
 	Cost running;
+	/* How many of those the precise timer took. */
+	uint64_t precise_samples;
 	uint64_t lost_samples;
 	uint64_t incomplete_stacks;
 	/* The mean weight of one of those. */

@@ -30,7 +30,10 @@ char *escape_printable(const char *text)
 	for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
 		gunichar character = g_utf8_get_char(at);
 
-		if (is_control(character))
+		if (character == '\n' || character == '\t')
+			g_string_append(printable,
+					character == '\n' ? "\\n" : "\\t");
+		else if (is_control(character))
 			g_string_append_printf(printable, "\\u%04x", character);
 		else
 			g_string_append_unichar(printable, character);

@@ -19,13 +19,23 @@ enum {
 	MODULE,
 };
 
-static const Column columns[] = {
+/* clang-format off */
+#define NODE_COLUMNS \
+	DETAIL_COLUMNS("total"), \
+	{ "depth", NULL, COLUMN_ID }, \
+	{ "name", "name", COLUMN_FUNCTION }, \
+	{ "module", NULL, COLUMN_TEXT }
+/* clang-format on */
+
+static const Column columns[] = { TOTAL_COLUMNS, SELF_COLUMNS, NODE_COLUMNS };
+
+/* Inverted, self is the total in the outermost rows and 0 in the rest, which
+ * would only clutter text. */
+static const Column inverted_columns[] = {
 	TOTAL_COLUMNS,
-	SELF_COLUMNS,
-	DETAIL_COLUMNS("total"),
-	{ "depth", NULL, COLUMN_ID },
-	{ "name", "name", COLUMN_FUNCTION },
-	{ "module", NULL, COLUMN_TEXT },
+	{ "self_percent", NULL, COLUMN_PERCENT },
+	{ "self", NULL, COLUMN_WEIGHT },
+	NODE_COLUMNS,
 };
 
 /* Text needs only enough of the heaviest nodes to fill its limit. */
@@ -63,7 +73,9 @@ Table *tree_table(const Report *report, GError **error)
 		return NULL;
 	}
 
-	Table *table = table_create("tree", columns, G_N_ELEMENTS(columns));
+	Table *table =
+		table_create("tree", inverted ? inverted_columns : columns,
+			     G_N_ELEMENTS(columns));
 
 	array_each(const CallNode, node, tree) {
 		if (!node->depth)

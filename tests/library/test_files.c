@@ -225,6 +225,19 @@ START_TEST(library_needs_only_libc_and_hides_its_insides)
 }
 END_TEST
 
+START_TEST(long_command_is_shown_to_be_cut)
+{
+	command_require(PRELOAD "/bin/true {1000..2000}");
+
+	g_autoptr(json_t) report = report_of("true.samples");
+	const char *command =
+		json_string_value(json_object_get(report, "command"));
+
+	ck_assert(g_str_has_prefix(command, "/bin/true 1000 1001 "));
+	ck_assert(g_str_has_suffix(command, " ..."));
+}
+END_TEST
+
 void suite_add_tests(TCase *tests)
 {
 	tcase_add_loop_test(
@@ -245,4 +258,5 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, rotation_loses_nothing_between_files);
 	tcase_add_test(tests, toggle_signal_starts_and_stops_sampling);
 	tcase_add_test(tests, library_needs_only_libc_and_hides_its_insides);
+	tcase_add_test(tests, long_command_is_shown_to_be_cut);
 }

@@ -25,6 +25,8 @@ START_TEST(bad_options_get_one_clear_message)
 	assert_refuses("sampler-report --fail-above=x p", 2,
 		       "not a percentage");
 	assert_refuses("sampler-report --pack -o q p", 2, "--pack");
+	assert_refuses("sampler-report --annotate app.c p", 1,
+		       "write --annotate=app.c");
 }
 END_TEST
 

@@ -376,6 +376,23 @@ START_TEST(self_time_in_every_view_adds_up_to_the_measured_time)
 }
 END_TEST
 
+START_TEST(timer_is_blamed_only_if_it_was_the_tick)
+{
+	for (unsigned int flags = 0; flags <= SAMPLE_PRECISE;
+	     flags += SAMPLE_PRECISE) {
+		begin_root();
+		for (int i = 0; i < 100; i++)
+			sample(1, 2, flags);
+		end(400, 0, 0, PROCESS_EXITED);
+		save("p");
+		assert_prints(
+			"sampler-report p | grep -oE 'shows whose|-F 5000|fell short'",
+			flags ? "shows whose\n" :
+				"shows whose\n-F 5000\nfell short\n");
+	}
+}
+END_TEST
+
 void suite_add_tests(TCase *tests)
 {
 	tcase_add_test(tests, shortfall_is_unsampled_and_never_scaled_up);
@@ -402,4 +419,5 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, time_filter_trims_a_long_wait);
 	tcase_add_test(tests,
 		       self_time_in_every_view_adds_up_to_the_measured_time);
+	tcase_add_test(tests, timer_is_blamed_only_if_it_was_the_tick);
 }
