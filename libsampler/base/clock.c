@@ -11,7 +11,8 @@
 
 /* Called directly, because libc's clock_gettime may be a sanitizer's or a
  * time faker's. */
-static int (*vdso_clock)(clockid_t clock, struct timespec *time);
+typedef int clock_reader(clockid_t clock, struct timespec *time);
+static clock_reader *_Atomic vdso_clock;
 static _Atomic uint64_t random_state;
 
 static uintptr_t find_in_vdso(const char *wanted)
@@ -45,16 +46,22 @@ static uintptr_t find_in_vdso(const char *wanted)
 
 void clock_init(void)
 {
-	vdso_clock = (__typeof__(vdso_clock))find_in_vdso(ARCH_VDSO_CLOCK);
+	vdso_clock = (clock_reader *)find_in_vdso(ARCH_VDSO_CLOCK);
 	random_state = checksum_mix(clock_read(CLOCK_REALTIME), SYS(getpid));
+}
+
+void clock_avoid_vdso(void)
+{
+	vdso_clock = NULL;
 }
 
 HOT int64_t clock_read(clockid_t clock)
 {
 	struct timespec time = { 0 };
+	clock_reader *in_vdso = load_relaxed(&vdso_clock);
 	bool is_cpu_clock = clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID;
-	long error = vdso_clock && !is_cpu_clock ?
-			     vdso_clock(clock, &time) :
+	long error = in_vdso && !is_cpu_clock ?
+			     in_vdso(clock, &time) :
 			     SYS(clock_gettime, clock, &time);
 
 	return error ? -1 : timespec_to_ns(time);

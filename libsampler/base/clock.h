@@ -14,6 +14,9 @@ enum cpu_clock { CPU_TICKS, CPU_USER_TICKS, CPU_EXACT };
 
 void clock_init(void);
 
+/* The program is about to make reading the processor's counter a fault. */
+void clock_avoid_vdso(void);
+
 /* These return a negative number if the clock cannot be read. */
 int64_t clock_read(clockid_t clock);
 int64_t clock_tick(void);

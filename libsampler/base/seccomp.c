@@ -225,11 +225,13 @@ struct seccomp_copy *seccomp_add(const struct sock_fprog *filter)
 		copy->filter = (struct sock_fprog){ filter->len, copy->code };
 	} else {
 		copy = &refuse_all;
-		copy->withdrawn = false;
-		/* It is in the list already. */
+		/* A later call that fails must not withdraw an earlier one. */
 		for (struct seccomp_copy *old = copies; old; old = old->next)
 			if (old == copy)
-				return copy;
+				return atomic_exchange(&copy->withdrawn,
+						       false) ?
+					       copy :
+					       NULL;
 	}
 	copy->next = copies;
 	while (!atomic_compare_exchange_weak(&copies, &copy->next, copy))
@@ -240,7 +242,8 @@ struct seccomp_copy *seccomp_add(const struct sock_fprog *filter)
 
 void seccomp_withdraw(struct seccomp_copy *copy)
 {
-	copy->withdrawn = true;
+	if (copy)
+		copy->withdrawn = true;
 }
 
 uint64_t seccomp_refusals(void)

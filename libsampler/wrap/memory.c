@@ -6,8 +6,9 @@
 #include "libsampler/record/thread.h"
 
 DECLARE_REAL(mprotect);
+DECLARE_REAL(pkey_mprotect);
 
-static void note_guard(struct thread *thread, uintptr_t start, size_t size)
+static void note_guard_of(struct thread *thread, uintptr_t start, size_t size)
 {
 	struct stack_bounds *stack = thread ? &thread->stack_bounds : NULL;
 
@@ -16,11 +17,23 @@ static void note_guard(struct thread *thread, uintptr_t start, size_t size)
 					roundup(start + size, ARCH_PAGE_SIZE));
 }
 
+static void note_guard(void *start, size_t size)
+{
+	note_guard_of(thread_current, (uintptr_t)start, size);
+	note_guard_of(thread_in_slot(0), (uintptr_t)start, size);
+}
+
 WRAPPER(int, mprotect, (void *start, size_t size, int protection))
 {
-	if (!(protection & PROT_READ)) {
-		note_guard(thread_current, (uintptr_t)start, size);
-		note_guard(thread_in_slot(0), (uintptr_t)start, size);
-	}
+	if (!(protection & PROT_READ))
+		note_guard(start, size);
 	return REAL(mprotect)(start, size, protection);
+}
+
+/* The kernel denies a signal handler every protection key but 0. */
+WRAPPER(int, pkey_mprotect, (void *start, size_t size, int protection, int key))
+{
+	if (key > 0 || !(protection & PROT_READ))
+		note_guard(start, size);
+	return REAL(pkey_mprotect)(start, size, protection, key);
 }

@@ -1,4 +1,4 @@
-/* Changes of user, of namespace and of seccomp filter. */
+/* Changes of user, of namespace, and of what a thread may do. */
 #include "libsampler/wrap/sandbox.h"
 
 #include <linux/seccomp.h>
@@ -90,11 +90,8 @@ static bool lets_sampling_go_on(const struct sock_fprog *filter)
 				      (const long[6]){ ITIMER_PROF }));
 }
 
-static void prepare_for_filter(const struct sock_fprog *filter)
+static void prepare_for_filter(const struct sock_fprog *filter, const char *why)
 {
-	static const char why[] =
-		"The program's seccomp filter forbids sampling, so the profile ends where it was installed.";
-
 	BLOCK_SIGNALS_IN_SCOPE();
 	timers_hand_over();
 	if (lets_sampling_go_on(filter)) {
@@ -106,16 +103,13 @@ static void prepare_for_filter(const struct sock_fprog *filter)
 	}
 }
 
-long sandbox_install(long mode, const struct sock_fprog *filter,
-		     long (*make)(const void *call), const void *call)
+/* A NULL filter refuses everything. `why` is for one that ends the profile. */
+static long install(const struct sock_fprog *filter, const char *why,
+		    call_maker *make, const void *call)
 {
-	if (mode == SECCOMP_MODE_STRICT)
-		filter = NULL;
-	else if (mode != SECCOMP_MODE_FILTER || !is_plausible(filter))
-		return make(call);
 	sandbox_enter();
 	if (stream_is_ours())
-		prepare_for_filter(filter);
+		prepare_for_filter(filter, why);
 
 	struct seccomp_copy *copy = seccomp_add(filter);
 	long result = make(call);
@@ -125,6 +119,38 @@ long sandbox_install(long mode, const struct sock_fprog *filter,
 	library_update_environment();
 	sandbox_leave();
 	return result;
+}
+
+long sandbox_seccomp(long mode, const struct sock_fprog *filter,
+		     call_maker *make, const void *call)
+{
+	if (mode == SECCOMP_MODE_STRICT)
+		filter = NULL;
+	else if (mode != SECCOMP_MODE_FILTER || !is_plausible(filter))
+		return make(call);
+	return install(
+		filter,
+		"The program's seccomp filter forbids sampling, so the profile ends where it was installed.",
+		make, call);
+}
+
+long sandbox_prctl(const long *arguments, call_maker *make, const void *call)
+{
+	int operation = (int)arguments[0], mode = (int)arguments[1];
+
+	if (operation == PR_SET_SECCOMP)
+		return sandbox_seccomp(mode, (const void *)arguments[2], make,
+				       call);
+	/* Emulators have calls from outside libc, such as ours, raise SIGSYS. */
+	if (operation == PR_SET_SYSCALL_USER_DISPATCH &&
+	    mode != PR_SYS_DISPATCH_OFF)
+		return install(
+			NULL,
+			"The program traps its own system calls, so the profile ends where that began.",
+			make, call);
+	if (operation == PR_SET_TSC && mode == PR_TSC_SIGSEGV)
+		clock_avoid_vdso();
+	return make(call);
 }
 
 DECLARE_REAL(prctl);
@@ -138,7 +164,7 @@ static long make_prctl(const void *call)
 
 WRAPPER(long, prctl, (int operation, long a, long b, long c, long d))
 {
-	return sandbox_install(operation == PR_SET_SECCOMP ? (int)a : 0,
-			       (const void *)b, make_prctl,
-			       (const long[]){ operation, a, b, c, d });
+	const long arguments[] = { operation, a, b, c, d };
+
+	return sandbox_prctl(arguments, make_prctl, arguments);
 }

@@ -9,9 +9,13 @@
 void sandbox_enter(void);
 void sandbox_leave(void);
 
-/* Returns make(call), which asks for a SECCOMP_MODE, if `mode` is one, and is
- * negative if the kernel refuses. */
-long sandbox_install(long mode, const struct sock_fprog *filter,
-		     long (*make)(const void *call), const void *call);
+/* Makes the program's call, and is negative if the kernel refuses. */
+typedef long call_maker(const void *call);
+
+/* These return make(call). The first is for a call that asks for a SECCOMP_MODE,
+ * if `mode` is one; the second for a prctl with these arguments. */
+long sandbox_seccomp(long mode, const struct sock_fprog *filter,
+		     call_maker *make, const void *call);
+long sandbox_prctl(const long *arguments, call_maker *make, const void *call);
 
 #endif

@@ -1,7 +1,6 @@
 /* syscall(), by which programs reach past libc's functions and our wrappers. */
 #include <linux/futex.h>
 #include <linux/seccomp.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "libsampler/base/wrapper.h"
@@ -61,8 +60,6 @@ static long seccomp_mode_of(const struct call *call)
 {
 	int operation = (int)call->argument[0];
 
-	if (call->number == SYS_prctl)
-		return operation == PR_SET_SECCOMP ? (int)call->argument[1] : 0;
 	if (operation == SECCOMP_SET_MODE_FILTER)
 		return SECCOMP_MODE_FILTER;
 	/* With flags, this is libseccomp asking whether the call exists. */
@@ -147,8 +144,9 @@ WRAPPER(long, syscall,
 	case SYS_setns:
 		return make_confining(&call);
 	case SYS_prctl:
+		return sandbox_prctl(call.argument, make, &call);
 	case SYS_seccomp:
-		return sandbox_install(seccomp_mode_of(&call), (const void *)c,
+		return sandbox_seccomp(seccomp_mode_of(&call), (const void *)c,
 				       make, &call);
 	default:
 		break;
