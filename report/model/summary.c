@@ -206,12 +206,19 @@ static bool *find_flawed_modules(const Profile *profile, const Summary *summary)
 	return flawed;
 }
 
-enum trouble { STRIPPED, MISSING, CHANGED, GENERATED, TROUBLE_COUNT };
+enum trouble {
+	STRIPPED,
+	MISSING,
+	CHANGED,
+	UNMAPPED,
+	PARTLY_MAPPED,
+	TROUBLE_COUNT
+};
 
 static enum trouble trouble_of(const Module *module)
 {
 	if (module->anonymous)
-		return GENERATED;
+		return module->status == SYMBOLS_OK ? PARTLY_MAPPED : UNMAPPED;
 	if (module->status == SYMBOLS_MISMATCH)
 		return CHANGED;
 	return module->status == SYMBOLS_MISSING ? MISSING : STRIPPED;
@@ -235,6 +242,10 @@ static void warn_of_modules(Summary *summary, enum trouble trouble,
 		warn(summary,
 		     "%s changed and no longer matches the recording, so it was not used: record again, or find the old build with --symbol-path.",
 		     names);
+		break;
+	case PARTLY_MAPPED:
+		warn(summary,
+		     "Some generated code is not in its perf map: for node, add --no-short-builtin-calls.");
 		break;
 	default:
 		warn(summary,

@@ -279,7 +279,7 @@ static const struct {
 } mistakes[] = {
 	{ "", "no compiler", 125 },
 	{ "--count=blocks gcc", "calls or lines, not 'blocks'", 125 },
-	{ "no-such-compiler a.c", "no-such-compiler: No such file", 127 },
+	{ "no-such-compiler a.c", "'no-such-compiler': No such file", 127 },
 	{ "gcc missing.c", "missing.c", 1 },
 };
 

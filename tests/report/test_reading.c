@@ -1,4 +1,6 @@
 /* What the reader makes of stacks, counts and firmprof files. */
+#include <unistd.h>
+
 #include "report/read/load.h"
 #include "tests/report/expect.h"
 #include "tests/support/samples_file.h"
@@ -194,6 +196,26 @@ START_TEST(firmprof_files_are_listed_and_summed)
 }
 END_TEST
 
+START_TEST(unnamed_generated_code_gets_the_cure_that_fits)
+{
+	g_autoptr(SamplesFile) file = samples_file_create();
+
+	samples_file_process(
+		file, 1,
+		(ProcessRecord){ .pid = getpid(), .host = g_get_host_name() });
+	samples_file_sample(file, (SampleRecord){ .weight = MS });
+	samples_file_save(file, "p");
+
+	g_autofree char *unmapped = report_text("");
+	g_autofree char *partly = command_output(
+		"map=/tmp/perf-%d.map; echo '10 10 other' >$map; sampler-report p; rm $map",
+		getpid());
+
+	assert_contains(unmapped, "have the runtime write a perf map");
+	assert_contains(partly, "not in its perf map");
+}
+END_TEST
+
 void suite_add_tests(TCase *tests)
 {
 	tcase_add_test(tests, library_frames_are_hidden_or_charged_to_sampler);
@@ -205,4 +227,5 @@ void suite_add_tests(TCase *tests)
 	tcase_add_test(tests, only_the_same_build_is_joined);
 	tcase_add_test(tests, line_counts_fill_the_calls_column);
 	tcase_add_test(tests, firmprof_files_are_listed_and_summed);
+	tcase_add_test(tests, unnamed_generated_code_gets_the_cure_that_fits);
 }
