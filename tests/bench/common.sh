@@ -42,6 +42,12 @@ median() {
 	sort -g | awk '{ value[NR] = $1 } END { print value[int((NR + 1) / 2)] }'
 }
 
+# report_number KEY FILE [OPTION...]
+report_number() {
+	sampler-report --no-inline --format=json "${@:2}" |
+		sed -n "s/^  \"$1\": \([0-9.e+-]*\),/\1/p"
+}
+
 # milliseconds RUNS COMMAND...: the median elapsed time.
 milliseconds() {
 	local runs=$1 run start

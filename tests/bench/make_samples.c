@@ -2,10 +2,9 @@
  *
  * Copies of one recording would repeat its stacks. This walks a made-up call
  * graph at random, so that new stacks keep appearing as they do in a long run. */
-#include <stdio.h>
 #include <stdlib.h>
 
-#include "sampler_format.h"
+#include "tests/bench/records.h"
 
 #define FUNCTIONS 20000
 #define FUNCTION_SIZE 512
@@ -15,9 +14,6 @@
 #define SAMPLES_PER_CHUNK 50
 #define PERIOD_NS 1000000
 
-static uint8_t chunk[1 << 16], fields[1 << 12];
-static uint8_t *chunk_end = chunk + sizeof(struct chunk_header);
-static uint8_t *fields_end = fields;
 static uint64_t state = 1;
 
 static uint64_t next_random(void)
@@ -25,52 +21,12 @@ static uint64_t next_random(void)
 	return checksum_mix(checksum_mix(0, state++), 0);
 }
 
-static void put(uint64_t number)
-{
-	fields_end = varint_put(fields_end, number);
-}
-
-static void put_text(const char *text)
-{
-	put(strlen(text));
-	fields_end = mempcpy(fields_end, text, strlen(text));
-}
-
-static void end_record(enum record_type type)
-{
-	chunk_end =
-		varint_put(varint_put(chunk_end, type), fields_end - fields);
-	chunk_end = mempcpy(chunk_end, fields, fields_end - fields);
-	fields_end = fields;
-}
-
-static void end_chunk(void)
-{
-	chunk_seal(chunk, 1, chunk_end - chunk - sizeof(struct chunk_header));
-	fwrite(chunk, 1, chunk_end - chunk, stdout);
-	chunk_end = chunk + sizeof(struct chunk_header);
-}
-
 static void put_process(void)
 {
-	const uint64_t process[] = { 1,
-				     PROCESS_ROOT,
-				     1,
-				     0,
-				     1,
-				     0,
-				     SAMPLE_CLOCK_CPU,
-				     SAMPLE_TIMER_AUTO,
-				     PERIOD_NS,
-				     PERIOD_NS };
-	const uint64_t module[] = { 1, MODULE_PROGRAM, 0, 0,
-				    FUNCTIONS * FUNCTION_SIZE };
-
-	for (size_t i = 0; i < sizeof(process) / sizeof(*process); i++)
-		put(process[i]);
+	PUT(1, PROCESS_ROOT, 1, 0, 1, 0, SAMPLE_CLOCK_CPU, SAMPLE_TIMER_AUTO,
+	    PERIOD_NS, PERIOD_NS);
 	end_record(RECORD_PROCESS);
-	for (size_t i = 0; i < sizeof(module) / sizeof(*module); i++)
-		put(module[i]);
+	PUT(1, MODULE_PROGRAM, 0, 0, FUNCTIONS * FUNCTION_SIZE);
 	put_text("made-up");
 	put_text("/nonexistent/program");
 	end_record(RECORD_MODULE);
@@ -111,17 +67,17 @@ static void put_sample(uint64_t index)
 	while (shared < depth && shared < depths[thread] &&
 	       stack[shared] == previous[thread][shared])
 		shared++;
-	put(sample_head(SAMPLE_RUNNING, STACK_COMPLETE, 0));
-	put(thread);
-	put(zigzag_encode((is_first ? index : 1) * PERIOD_NS / 1000));
-	put(PERIOD_NS - 500 + next_random() % 1000);
-	put(shared);
-	put(depth - shared);
+	PUT(sample_head(SAMPLE_RUNNING, STACK_COMPLETE, 0));
+	PUT(thread);
+	PUT(zigzag_encode((is_first ? index : 1) * PERIOD_NS / 1000));
+	PUT(PERIOD_NS - 500 + next_random() % 1000);
+	PUT(shared);
+	PUT(depth - shared);
 	for (unsigned int i = shared; i < depth; i++) {
-		put(i ? zigzag_encode((int64_t)(stack[i] - stack[i - 1])) << 1 :
+		PUT(i ? zigzag_encode((int64_t)(stack[i] - stack[i - 1])) << 1 :
 			stack[i] << 1 | 1);
 		if (i == 0)
-			put(1);
+			PUT(1);
 	}
 	end_record(RECORD_SAMPLE);
 	memcpy(previous[thread], stack, depth * sizeof(*stack));

@@ -4,17 +4,15 @@
  * stacks, 10 to 50 frames deep. Each leaves the one before it at a random
  * depth, so the tree has about ten nodes for each stack. */
 #include <link.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "sampler_format.h"
+#include "tests/bench/records.h"
 
 #define THREADS 8
 #define PERIOD_NS 1000000
 #define SHALLOWEST 10
 #define DEEPEST 50
-#define STREAM 1
 #define MODULE 1
 
 /* clang-format off */
@@ -49,39 +47,6 @@ typedef struct {
 	uint16_t functions[DEEPEST];
 } Stack;
 
-static uint8_t fields[4096];
-static uint8_t *fields_end = fields;
-
-static void put(uint64_t number)
-{
-	fields_end = varint_put(fields_end, number);
-}
-
-static void put_text(const char *text)
-{
-	put(strlen(text));
-	fields_end = mempcpy(fields_end, text, strlen(text));
-}
-
-#define PUT(...)                                                              \
-	for (size_t i = 0;                                                    \
-	     i < sizeof((uint64_t[]){ __VA_ARGS__ }) / sizeof(uint64_t); i++) \
-	put((uint64_t[]){ __VA_ARGS__ }[i])
-
-/* Each record has a chunk of its own, so a sample's time is from the start. */
-static void end_record(enum record_type type)
-{
-	uint8_t chunk[2 * sizeof(fields)];
-	uint8_t *payload = chunk + sizeof(struct chunk_header);
-	uint8_t *end =
-		varint_put(varint_put(payload, type), fields_end - fields);
-
-	end = mempcpy(end, fields, fields_end - fields);
-	chunk_seal(chunk, STREAM, end - payload);
-	fwrite(chunk, 1, end - chunk, stdout);
-	fields_end = fields;
-}
-
 static void describe_process(const char *program)
 {
 	struct stat status;
@@ -106,6 +71,7 @@ static void describe_process(const char *program)
 	}
 }
 
+/* Each sample ends a chunk, so its time is from the start. */
 static void put_sample(const Stack *stack, uint64_t number)
 {
 	PUT(0, number % THREADS + 1,
@@ -118,6 +84,7 @@ static void put_sample(const Stack *stack, uint64_t number)
 		PUT((address - _r_debug.r_map->l_addr) << 1 | 1, MODULE);
 	}
 	end_record(RECORD_SAMPLE);
+	end_chunk();
 }
 
 /* Shallow frames change rarely, as in a real program. The last two spell the

@@ -10,12 +10,6 @@ GPERFTOOLS=("LD_PRELOAD=$GPERFTOOLS_LIB" CPUPROFILE=run.prof "CPUPROFILE_FREQUEN
 GPERFTOOLS_LIBGCC=("LD_PRELOAD=libgcc_s.so.1:$GPERFTOOLS_LIB" "${GPERFTOOLS[@]:1}"
 	TCMALLOC_STACKTRACE_METHOD=libgcc)
 
-# report_number KEY FILE [OPTION...]
-report_number() {
-	sampler-report --no-inline --format=json "${@:2}" |
-		sed -n "s/^  \"$1\": \([0-9.e+-]*\),/\1/p"
-}
-
 # cpu_seconds RUNS COMMAND...: the median, children included.
 cpu_seconds() {
 	local run TIMEFORMAT='%3U %3S'

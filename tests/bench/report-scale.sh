@@ -29,8 +29,7 @@ scale_recording() {
 	local label=$1 samples
 	shift
 	SAMPLER_OUTPUT=one.samples SAMPLER_FREQUENCY=5000 LD_PRELOAD=$LIB "$@" >/dev/null
-	samples=$(sampler-report --format=json one.samples |
-		awk '$1 == "\"samples\":" { print $2 + 0 }')
+	samples=$(report_number samples one.samples)
 	copies $((1000000 / samples + 1)) one.samples >small.samples
 	copies 10 small.samples >large.samples
 	scale "$label" small.samples large.samples

@@ -1,21 +1,21 @@
-#!/usr/bin/env bash
+#!/bin/bash
 # Time to report on unpacked 10 s recordings, beside perf and google-pprof on
 # their own recordings of the same work at the same rate.
 # shellcheck source=tests/bench/common.sh
-source tests/bench/common.sh
+. tests/bench/common.sh
+# shellcheck source=tests/bench/peers.sh
+. "$SOURCE/tests/bench/peers.sh"
 
-RATE=250
 SECONDS_RECORDED=10
 RUNS=5
-profiler=$(cc -print-file-name=libprofiler.so)
 
 # record NAME PROGRAM ARGUMENT...
 record() {
 	local name=$1
 	shift
-	SAMPLER_OUTPUT=$name.samples SAMPLER_FREQUENCY=$RATE LD_PRELOAD=$LIB "$@"
-	CPUPROFILE=$name.prof CPUPROFILE_FREQUENCY=$RATE LD_PRELOAD=$profiler "$@" 2>&1
-	perf --buildid-dir "$scratch/perf-cache" record -q -e cpu-clock -F $RATE \
+	SAMPLER_OUTPUT=$name.samples LD_PRELOAD=$LIB "$@"
+	CPUPROFILE=$name.prof CPUPROFILE_FREQUENCY=$RATE LD_PRELOAD=$GPERFTOOLS_LIB "$@" 2>&1
+	perf --buildid-dir "$scratch/perf-cache" record -q -e cpu-clock -F "$RATE" \
 		--call-graph dwarf -o "$name.data" -- "$@"
 } >/dev/null
 
