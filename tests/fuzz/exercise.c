@@ -8,9 +8,16 @@
 #include "report/filter/filter.h"
 #include "report/model/line_counts.h"
 #include "report/read/load.h"
+#include "report/symbols/elf_file.h"
 
-/* So that paths in the input lead to no real file. */
-#define NOWHERE "/nonexistent"
+/* The linker puts this in elf_file_open's place. Paths in the input then lead
+ * to no real binary, which would be slow and differ between machines. */
+ElfFile *__wrap_elf_file_open(const char *path);
+ElfFile *__wrap_elf_file_open(const char *path)
+{
+	(void)path;
+	return NULL;
+}
 
 static void reseal(uint8_t *bytes, size_t size)
 {
@@ -36,8 +43,7 @@ static Profile *load(const uint8_t *bytes, size_t size, const Options *options)
 	int fd = memfd_create("input", 0);
 	g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fd);
 	LoadOptions loading = { .metric = options->metric,
-				.no_inline = options->no_inline,
-				.symbols.sysroot = NOWHERE };
+				.no_inline = options->no_inline };
 
 	reseal(sealed, size);
 	if (write(fd, sealed, size) != (ssize_t)size)
@@ -127,7 +133,6 @@ bool exercise(const uint8_t *bytes, size_t size)
 		.limit = LIMIT_DEFAULT,
 		.fail_above = -1,
 		.is_text = dice % 29 > 14,
-		.sysroot = (char *)NOWHERE,
 	};
 	g_autoptr(Filter) filter = filter_create(&options, NULL);
 	g_autoptr(Profile) profile = load(bytes, size, &options);

@@ -3,6 +3,8 @@
 FUZZ_SECONDS ?= 60
 FUZZ_BUILD := $(BUILD)/fuzz
 
+$(BUILD)/fuzzer $(BUILD)/tests/fuzz/test_mutations: TOOL_LIBS += -Wl,--wrap=elf_file_open
+
 $(BUILD)/fuzzer: $(BUILD)/obj/tests/fuzz/exercise.o $(REPORT_ARCHIVE)
 	$(LINK) -fsanitize=fuzzer $^ $(TOOL_LIBS)
 
