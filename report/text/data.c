@@ -299,8 +299,7 @@ void render_json(const Table *table, const Report *report, FILE *out)
 	printer_init(&printer, report, out, escape_json, "null");
 	put(&printer, "{\n");
 	put_json_summary(&printer);
-	json_object_foreach(table->extra, key, value)
-	{
+	json_object_foreach(table->extra, key, value) {
 		g_autofree char *text = json_dumps(
 			value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(12));
 

@@ -58,7 +58,7 @@ int64_t counted_line(const json_t *report, const char *fixture,
 		     const char *text)
 {
 	g_autofree char *found = command_output(
-		"grep -nF -m1 -e \"%s\"" FIXTURE("%s"), text, fixture);
+		"grep -nF -m1 -e \"%s\"" FIXTURE "%s", text, fixture);
 	const json_t *rows = json_object_get(report, "lines");
 
 	for (size_t i = 0; i < json_array_size(rows); i++) {

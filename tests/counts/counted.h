@@ -5,8 +5,8 @@
 #include "tests/support/command.h"
 #include "tests/support/suite.h"
 
-/* For commands: FIXTURE("calls.c") */
-#define FIXTURE(name) " \"$SOURCE/tests/fixtures/counts/" name "\" "
+/* For commands: "gcc" FIXTURE "calls.c -o app" */
+#define FIXTURE " \"$SOURCE\"/tests/fixtures/counts/"
 #define FIXTURE_FLAGS \
 	" -g -pthread -Wl,-z,now -D_GNU_SOURCE -I\"$SOURCE\" -I\"$SOURCE/include\" "
 

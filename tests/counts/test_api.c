@@ -33,8 +33,8 @@ static const char *const strict_builds[] = {
 START_TEST(header_is_clean_and_finds_the_library_only_if_it_is_there)
 {
 	command_require(
-		"%s -Werror -I\"%s\"" FIXTURE(
-			"strict.c") "-o app && ./app && { sampler-run -q ./app; test $? = 2; }",
+		"%s -Werror -I\"%s\"" FIXTURE
+		"strict.c -o app && ./app && { sampler-run -q ./app; test $? = 2; }",
 		strict_builds[_i], build_path("include"));
 }
 END_TEST
@@ -101,10 +101,9 @@ END_TEST
 
 START_TEST(zones_end_at_a_longjmp)
 {
-	command_require(
-		"%s -O2" FIXTURE_FLAGS FIXTURE(
-			"api.c") "-o app && sampler-run -q ./app long_jumps",
-		_i ? "clang" : "gcc");
+	command_require("%s -O2" FIXTURE_FLAGS FIXTURE
+			"api.c -o app && sampler-run -q ./app long_jumps",
+			_i ? "clang" : "gcc");
 
 	g_autoptr(json_t) zones = counted_report("--zones");
 
@@ -118,8 +117,8 @@ END_TEST
 
 START_TEST(zones_end_at_an_exception)
 {
-	command_require("%s -O2" FIXTURE_FLAGS FIXTURE(
-				"throws.cpp") "-o app && sampler-run -q ./app",
+	command_require("%s -O2" FIXTURE_FLAGS FIXTURE
+			"throws.cpp -o app && sampler-run -q ./app",
 			_i ? "clang++" : "g++");
 
 	g_autoptr(json_t) zones = counted_report("--zones");
@@ -184,10 +183,10 @@ START_TEST(counters_outlive_their_plugin)
 {
 	command_require(
 		"for name in alpha omega; do gcc" FIXTURE_FLAGS
-		"-shared -fPIC -DNAME=$name" FIXTURE(
-			"plugin.c") "-o $name.so; done; "
-				    "gcc" FIXTURE_FLAGS FIXTURE(
-					    "host.c") "-o app && sampler-run -q ./app ./alpha.so 10 ./omega.so 200 ./alpha.so 3000");
+		"-shared -fPIC -DNAME=$name" FIXTURE
+		"plugin.c -o $name.so; done; "
+		"gcc" FIXTURE_FLAGS FIXTURE
+		"host.c -o app && sampler-run -q ./app ./alpha.so 10 ./omega.so 200 ./alpha.so 3000");
 
 	g_autoptr(json_t) counters = counted_report("--counters");
 
@@ -231,9 +230,9 @@ END_TEST
 	"printf 'firmprof\\7\\0\\0\\0\\0\\0\\0\\0\\4\\3\\2\\1' | cmp - first.prof"
 
 static const char *const firm_runs[] = {
-	"gcc" FIXTURE("firm.c") "$LIB -Wl,-rpath,\"${LIB%/*}\" -o app && ./app",
-	"gcc" FIXTURE(
-		"firm.c") "$LIB -Wl,-rpath,\"${LIB%/*}\" -o app && SAMPLER_OUTPUT=no/folder ./app",
+	"gcc" FIXTURE "firm.c $LIB -Wl,-rpath,\"${LIB%/*}\" -o app && ./app",
+	"gcc" FIXTURE
+	"firm.c $LIB -Wl,-rpath,\"${LIB%/*}\" -o app && SAMPLER_OUTPUT=no/folder ./app",
 };
 
 START_TEST(firmprof_files_are_written_at_exit)
@@ -255,10 +254,10 @@ END_TEST
 START_TEST(firmprof_file_is_written_when_its_plugin_is_unloaded)
 {
 	command_require(
-		"gcc -shared -fPIC -DPLUGIN" FIXTURE(
-			"firm.c") "-o firm.so && gcc" FIXTURE_FLAGS
-			FIXTURE("host.c") "-o app && "
-					  "sampler-run -q ./app ./firm.so 7 && " FIRST_FILE_IS_RIGHT);
+		"gcc -shared -fPIC -DPLUGIN" FIXTURE
+		"firm.c -o firm.so && gcc" FIXTURE_FLAGS FIXTURE
+		"host.c -o app && "
+		"sampler-run -q ./app ./firm.so 7 && " FIRST_FILE_IS_RIGHT);
 }
 END_TEST
 

@@ -18,8 +18,7 @@ static const char *const hooks[] = { "gcc -O1 -pg", "gcc -O1 -pg -mfentry",
 
 static void build_calls(const char *compiler)
 {
-	command_require("%s" FIXTURE_FLAGS FIXTURE("calls.c") "-o app",
-			compiler);
+	command_require("%s" FIXTURE_FLAGS FIXTURE "calls.c -o app", compiler);
 }
 
 static int64_t calls_of_leaf(const char *mode)
@@ -50,8 +49,8 @@ END_TEST
 
 START_TEST(arcs_are_those_that_gprof_counts)
 {
-	command_require("g++ -O0 -pg -g" FIXTURE(
-		"objects.cpp") "-o app && ./app && sampler-run -q ./app");
+	command_require("g++ -O0 -pg -g" FIXTURE
+			"objects.cpp -o app && ./app && sampler-run -q ./app");
 
 	/* In an entry, callers are the lines with a slash above the [index] line. */
 	g_autofree char *expected = command_output(
@@ -147,8 +146,7 @@ END_TEST
 
 START_TEST(programs_own_hooks_still_run)
 {
-	command_require(
-		"gcc -shared -fPIC" FIXTURE("tracer.c") "-o libtracer.so");
+	command_require("gcc -shared -fPIC" FIXTURE "tracer.c -o libtracer.so");
 	build_calls(
 		"gcc -finstrument-functions -Wl,--no-as-needed \"$PWD/libtracer.so\"");
 
@@ -164,10 +162,9 @@ END_TEST
 START_TEST(plugins_at_one_address_keep_their_own_counts)
 {
 	command_require("for name in alpha omega; do %s" FIXTURE_FLAGS
-			"-shared -fPIC -DNAME=$name" FIXTURE(
-				"plugin.c") "-o $name.so; done; "
-					    "gcc" FIXTURE_FLAGS FIXTURE(
-						    "host.c") "-o app",
+			"-shared -fPIC -DNAME=$name" FIXTURE
+			"plugin.c -o $name.so; done; "
+			"gcc" FIXTURE_FLAGS FIXTURE "host.c -o app",
 			hooks[_i]);
 	/* The first load makes the library map memory, which may move the next. */
 	command_require(
@@ -183,13 +180,12 @@ END_TEST
 
 START_TEST(library_is_counted_from_its_constructor_to_its_destructor)
 {
-	command_require(
-		"gcc -pg" FIXTURE_FLAGS "-shared -fPIC" FIXTURE(
-			"plugin.c") "-o alpha.so && "
-				    "gcc %s" FIXTURE_FLAGS FIXTURE(
-					    "host.c") "-Wl,--no-as-needed \"$PWD/alpha.so\" -o app && "
-						      "sampler-run -q ./app ./alpha.so 5",
-		_i ? "-pg" : "");
+	command_require("gcc -pg" FIXTURE_FLAGS "-shared -fPIC" FIXTURE
+			"plugin.c -o alpha.so && "
+			"gcc %s" FIXTURE_FLAGS FIXTURE
+			"host.c -Wl,--no-as-needed \"$PWD/alpha.so\" -o app && "
+			"sampler-run -q ./app ./alpha.so 5",
+			_i ? "-pg" : "");
 
 	g_autoptr(json_t) report = counted_report("");
 
@@ -204,11 +200,11 @@ END_TEST
 START_TEST(resolver_that_runs_before_the_library_is_ready_does_no_harm)
 {
 	command_require(
-		"%s -shared -fPIC" FIXTURE_FLAGS FIXTURE(
-			"resolver.c") "-o libresolver.so && "
-				      "gcc" FIXTURE_FLAGS FIXTURE(
-					      "host.c") "-Wl,--no-as-needed \"$PWD/libresolver.so\" -o app && "
-							"sampler-run -q ./app ./libresolver.so 5",
+		"%s -shared -fPIC" FIXTURE_FLAGS FIXTURE
+		"resolver.c -o libresolver.so && "
+		"gcc" FIXTURE_FLAGS FIXTURE
+		"host.c -Wl,--no-as-needed \"$PWD/libresolver.so\" -o app && "
+		"sampler-run -q ./app ./libresolver.so 5",
 		hooks[_i]);
 
 	g_autoptr(json_t) report = counted_report("");

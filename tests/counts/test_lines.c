@@ -19,9 +19,9 @@ START_TEST(lines_have_the_counts_that_gcov_gives)
 	enum { LABELS = 9 };
 
 	command_require(
-		"cp" FIXTURE(
-			"flow.c") ". && gcc -O0 --coverage flow.c -o oracle && ./oracle >expected && gcov *.gcda && "
-				  "sampler-cc --count=lines %s flow.c -o app && sampler-run -q ./app | cmp - expected",
+		"cp" FIXTURE
+		"flow.c . && gcc -O0 --coverage flow.c -o oracle && ./oracle >expected && gcov *.gcda && "
+		"sampler-cc --count=lines %s flow.c -o app && sampler-run -q ./app | cmp - expected",
 		flow_builds[_i]);
 
 	g_autofree char *verdict = command_output(
@@ -41,8 +41,8 @@ END_TEST
 
 START_TEST(templates_add_up_and_exceptions_skip_lines)
 {
-	command_require("sampler-cc %s -O2" FIXTURE(
-				"objects.cpp") "-o app && sampler-run -q ./app",
+	command_require("sampler-cc %s -O2" FIXTURE
+			"objects.cpp -o app && sampler-run -q ./app",
 			_i ? "clang++" : "g++");
 
 	g_autoptr(json_t) lines = counted_report("--lines");
@@ -83,10 +83,10 @@ static const char *const hazardous[] = {
 START_TEST(program_computes_the_same_with_and_without_the_profiler)
 {
 	command_require(
-		"gcc" FIXTURE(
-			"hazards.c") "-o plain && ./plain >expected && rm plain && "
-				     "sampler-cc %s" FIXTURE(
-					     "hazards.c") "-o app && ls >before && ./app | cmp - expected && ls | cmp - before",
+		"gcc" FIXTURE
+		"hazards.c -o plain && ./plain >expected && rm plain && "
+		"sampler-cc %s" FIXTURE
+		"hazards.c -o app && ls >before && ./app | cmp - expected && ls | cmp - before",
 		hazardous[_i]);
 	if (strstr(hazardous[_i], "-static"))
 		return;
@@ -103,13 +103,12 @@ END_TEST
 /* Unoptimized code seldom keeps flags across a jump, or data in the red zone. */
 START_TEST(optimized_assembly_computes_the_same)
 {
-	command_require(
-		"gcc" FIXTURE(
-			"hazards.c") "-o plain && ./plain >expected && "
-				     "%s -O2 -g -fno-inline -S" FIXTURE(
-					     "hazards.c") "&& sampler-cc gcc hazards.s -o app && "
-							  "objdump -d app | grep lahf && ./app | cmp - expected",
-		_i ? "clang -fno-integrated-as" : "gcc -fno-ipa-cp");
+	command_require("gcc" FIXTURE
+			"hazards.c -o plain && ./plain >expected && "
+			"%s -O2 -g -fno-inline -S" FIXTURE
+			"hazards.c && sampler-cc gcc hazards.s -o app && "
+			"objdump -d app | grep lahf && ./app | cmp - expected",
+			_i ? "clang -fno-integrated-as" : "gcc -fno-ipa-cp");
 }
 END_TEST
 
@@ -140,8 +139,8 @@ static int64_t count_of_leaf(const char *mode)
 
 START_TEST(counts_are_exact_however_the_program_runs)
 {
-	command_require("sampler-cc --count=lines gcc" FIXTURE_FLAGS FIXTURE(
-		"calls.c") "-o app");
+	command_require("sampler-cc --count=lines gcc" FIXTURE_FLAGS FIXTURE
+			"calls.c -o app");
 	ck_assert_int_eq(count_of_leaf("threads"), 8005000);
 	ck_assert_int_eq(count_of_leaf("forks"), 1163);
 	ck_assert_int_eq(count_of_leaf("replaced"), 3500);
@@ -154,10 +153,10 @@ START_TEST(unloaded_plugins_keep_their_counts)
 {
 	command_require(
 		"sampler-cc gcc" FIXTURE_FLAGS
-		"-shared -fPIC -Wl,--no-as-needed" FIXTURE(
-			"plugin.c") "-o alpha.so && "
-				    "gcc" FIXTURE_FLAGS FIXTURE(
-					    "host.c") "-o app && %s sampler-run -q ./app ./alpha.so 10 ./alpha.so 200",
+		"-shared -fPIC -Wl,--no-as-needed" FIXTURE
+		"plugin.c -o alpha.so && "
+		"gcc" FIXTURE_FLAGS FIXTURE
+		"host.c -o app && %s sampler-run -q ./app ./alpha.so 10 ./alpha.so 200",
 		_i ? "DEEPBIND=1" : "");
 
 	g_autoptr(json_t) lines = counted_report("--lines");
@@ -172,10 +171,10 @@ START_TEST(plugins_may_come_and_go_on_several_threads)
 {
 	command_require(
 		"for name in alpha omega; do sampler-cc --count=lines --count=calls gcc" FIXTURE_FLAGS
-		"-shared -fPIC -DNAME=$name" FIXTURE(
-			"plugin.c") "-o $name.so; done; "
-				    "gcc" FIXTURE_FLAGS FIXTURE(
-					    "crowd.c") "-o app && sampler-run -q -F 5000 --clock=%s ./app",
+		"-shared -fPIC -DNAME=$name" FIXTURE
+		"plugin.c -o $name.so; done; "
+		"gcc" FIXTURE_FLAGS FIXTURE
+		"crowd.c -o app && sampler-run -q -F 5000 --clock=%s ./app",
 		_i ? "wall" : "cpu");
 
 	g_autoptr(json_t) lines = counted_report("--lines");
@@ -193,9 +192,9 @@ END_TEST
 START_TEST(listing_has_counts_as_comments_and_still_compiles)
 {
 	command_require(
-		"mkdir 'my é' && cd 'my é' && sed 's/$/\\r/'" FIXTURE(
-			"flow.c") ">flow.c && "
-				  "sampler-cc %s flow.c -o ../app && cd .. && sampler-run -q ./app >expected && rm app",
+		"mkdir 'my é' && cd 'my é' && sed 's/$/\\r/'" FIXTURE
+		"flow.c >flow.c && "
+		"sampler-cc %s flow.c -o ../app && cd .. && sampler-run -q ./app >expected && rm app",
 		compilers[_i]);
 
 	g_autofree char *listing = command_output(
@@ -218,9 +217,9 @@ END_TEST
 START_TEST(runs_add_up_and_other_builds_stay_apart)
 {
 	command_require(
-		"cp" FIXTURE(
-			"flow.c") ". && touch -d '1 minute ago' flow.c && sampler-cc %s flow.c -o app && touch -d '30 seconds ago' app && "
-				  "for run in 1 2 3 4; do sampler-run -q --append ./app & done; wait",
+		"cp" FIXTURE
+		"flow.c . && touch -d '1 minute ago' flow.c && sampler-cc %s flow.c -o app && touch -d '30 seconds ago' app && "
+		"for run in 1 2 3 4; do sampler-run -q --append ./app & done; wait",
 		compilers[_i]);
 	command_require(OUR_COUNTS " | grep -x '12 3736'");
 	command_require(
@@ -240,8 +239,9 @@ END_TEST
 
 START_TEST(lcov_file_lists_functions_and_totals)
 {
-	command_require("sampler-cc gcc" FIXTURE(
-		"flow.c") "-o app && sampler-run -q ./app && sampler-report app.samples -o app.info");
+	command_require(
+		"sampler-cc gcc" FIXTURE
+		"flow.c -o app && sampler-run -q ./app && sampler-report app.samples -o app.info");
 
 	g_autofree char *text = command_output("cat app.info");
 	g_autoptr(json_t) flat = counted_report("");
@@ -260,10 +260,10 @@ END_TEST
 START_TEST(it_serves_as_cc_under_make)
 {
 	command_require(
-		"cp" FIXTURE(
-			"flow.c") "app.c && printf '.globl f\\nf: ret\\n.section .note.GNU-stack\\n' >by_hand.S && "
-				  "printf 'app: app.o by_hand.o\\n' >Makefile && make CC='sampler-cc --count=lines --count=calls %s' CFLAGS='-O2 -Wall -Werror' 2>warnings && test ! -s warnings && "
-				  "sampler-run -q ./app",
+		"cp" FIXTURE
+		"flow.c app.c && printf '.globl f\\nf: ret\\n.section .note.GNU-stack\\n' >by_hand.S && "
+		"printf 'app: app.o by_hand.o\\n' >Makefile && make CC='sampler-cc --count=lines --count=calls %s' CFLAGS='-O2 -Wall -Werror' 2>warnings && test ! -s warnings && "
+		"sampler-run -q ./app",
 		compilers[_i]);
 	command_require(OUR_COUNTS " | grep -x '12 934'");
 

@@ -34,8 +34,7 @@ static void read_symbols(Build *build, const char *path)
 		"nm -n --defined-only --without-symbol-versions '%s' | cut -d@ -f1",
 		path);
 
-	each_line(line, listing)
-	{
+	each_line(line, listing) {
 		const char *name = line + strlen("0000000000000000 T ");
 		GArray *addresses = g_hash_table_lookup(build->symbols, name);
 
@@ -148,10 +147,10 @@ unsigned int build_count(const Build *build, const char *short_name)
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
 	array_each(uint64_t, address, build->addresses)
-		each_frame(frame, build,
-			   *address) if (strcmp(frame->function->short_name,
-						short_name) == 0)
-			g_hash_table_add(seen, (void *)frame->function);
+		each_frame(frame, build, *address)
+			if (strcmp(frame->function->short_name, short_name) ==
+			    0)
+				g_hash_table_add(seen, (void *)frame->function);
 	return g_hash_table_size(seen);
 }
 
@@ -165,8 +164,7 @@ char *build_describe(const Build *build)
 	GString *text = g_string_new("\n");
 
 	array_each(uint64_t, address, build->addresses)
-		each_frame(frame, build, *address)
-		{
+		each_frame(frame, build, *address) {
 			g_string_append(text, frame->function->short_name);
 			if (frame->source)
 				g_string_append_printf(
@@ -288,8 +286,7 @@ unsigned int build_check_against_llvm(const Build *build)
 		"DEBUGINFOD_URLS= llvm-symbolizer --output-style=JSON --no-demangle -e '%s' <addresses",
 		build->binary.path);
 
-	each_line(answer, answers)
-	{
+	each_line(answer, answers) {
 		uint64_t address =
 			g_array_index(build->addresses, uint64_t, count++);
 

@@ -219,8 +219,10 @@ void samples_from_folded(const char *path, const char *folded)
 			    .processes = processes,
 			    .names = names };
 
-	each_line(&builder, lines, learn_line);
-	each_line(&builder, lines, put_line);
+	each_line(&builder, lines, learn_line)
+		;
+	each_line(&builder, lines, put_line)
+		;
 	folded_symbols_pack(symbols, file);
 	samples_file_save(file, path);
 }
