@@ -5,22 +5,37 @@
 # shellcheck source=tests/bench/peers.sh
 . "$SOURCE/tests/bench/peers.sh"
 
-# in_handler PROFILER COMMAND...: mean microseconds, the median of three runs.
-in_handler() {
+ROUNDS=5
+
+# time_handler PROFILER COMMAND...: the mean microseconds of one run.
+time_handler() {
 	local -n profiler=$1
+	rm -f handler-times
+	env "${profiler[@]/#LD_PRELOAD=/LD_PRELOAD=$PROGRAMS/libhandler_timer.so:}" \
+		"${@:2}" >/dev/null 2>&1
+	awk '{ signals += $1; time += $2 } END { print time / signals }' handler-times
+}
+
+# in_handler PROFILER COMMAND...: the median of three runs.
+in_handler() {
 	for _ in 1 2 3; do
-		rm -f handler-times
-		env "${profiler[@]/#LD_PRELOAD=/LD_PRELOAD=$PROGRAMS/libhandler_timer.so:}" \
-			"${@:2}" >/dev/null 2>&1
-		awk '{ signals += $1; time += $2 } END { print time / signals }' handler-times
+		time_handler "$@"
 	done | median
 }
 
 # compare LABEL LIMIT_TO_LIBGCC LIMIT_TO_LIBUNWIND COMMAND...
+# The profilers take turns, because a shared machine's speed drifts.
 compare() {
-	ours=$(in_handler SAMPLER "${@:4}")
-	row "$1, against libgcc" "$ours" "$(in_handler GPERFTOOLS_LIBGCC "${@:4}")" "$2"
-	row "$1, against libunwind" "$ours" "$(in_handler GPERFTOOLS "${@:4}")" "$3"
+	local round name ours
+	rm -f ./*.times
+	for ((round = 0; round < ROUNDS; round++)); do
+		for name in SAMPLER GPERFTOOLS_LIBGCC GPERFTOOLS; do
+			time_handler $name "${@:4}" >>$name.times
+		done
+	done
+	ours=$(median <SAMPLER.times)
+	row "$1, against libgcc" "$ours" "$(median <GPERFTOOLS_LIBGCC.times)" "$2"
+	row "$1, against libunwind" "$ours" "$(median <GPERFTOOLS.times)" "$3"
 	slowest=$(calculate "($ours > ${slowest:-0} ? $ours : ${slowest:-0})")
 }
 
