@@ -15,6 +15,10 @@
 #error "sampler supports only x86-64"
 #endif
 
+/* The handler runs with cold caches, where every page that it touches costs, so
+ * its code is gathered in one section. */
+#define HOT __attribute__((hot, section("hot_code")))
+
 /* Indexed by DWARF register number. */
 struct registers {
 	uint64_t value[REGISTER_COUNT];

@@ -8,12 +8,12 @@
 #include <stdint.h>
 #include <sys/param.h>
 
+#include "libsampler/arch/arch.h"
+
 #define EXPORT __attribute__((visibility("default")))
 #define COLD __attribute__((cold, noinline))
-/* The handler runs with cold caches, where every page that it touches costs. So
- * its code is gathered together, and large arrays are kept from between its
- * variables: the linker puts common symbols, which cannot be static, last. */
-#define HOT __attribute__((hot))
+/* Keeps a large array from between the handler's variables, which then fill few
+ * pages: the linker puts common symbols, which cannot be static, last. */
 #define LARGE __attribute__((common))
 /* The other TLS models may allocate on first use. */
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))

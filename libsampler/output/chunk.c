@@ -73,7 +73,7 @@ HOT void record_end(const uint8_t *end)
 	chunk.size += RECORD_HEAD_SIZE + extra + size;
 }
 
-void chunk_describe_module(uint32_t id)
+HOT void chunk_describe_module(uint32_t id)
 {
 	struct module *module = modules_get(id);
 

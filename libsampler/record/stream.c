@@ -233,7 +233,7 @@ HOT static void drain(int64_t now, bool is_final, enum process_end end)
 		stream.is_open = false;
 }
 
-static bool try_lock(void)
+HOT static bool try_lock(void)
 {
 	if (atomic_exchange(&stream.is_locked, true))
 		return false;

@@ -5,6 +5,7 @@
 #ifndef LIBSAMPLER_RECORD_STREAM_H
 #define LIBSAMPLER_RECORD_STREAM_H
 
+#include "libsampler/output/ring.h"
 #include "libsampler/record/extension.h"
 #include "libsampler/record/usage.h"
 
@@ -17,6 +18,8 @@ struct sample {
 	int64_t time;
 	int64_t weight;
 };
+
+extern struct ring stream_ring;
 
 /* Starts a stream for a new process, with no other thread running. */
 void stream_begin(void);

@@ -73,7 +73,7 @@ static int64_t read_own(int64_t time)
 	return known_own;
 }
 
-void usage_add_charged(int64_t time)
+HOT void usage_add_charged(int64_t time)
 {
 	known_own += time;
 }

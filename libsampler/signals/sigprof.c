@@ -6,6 +6,7 @@
 #include "libsampler/signals/alternate_stack.h"
 #include "libsampler/signals/mask.h"
 #include "libsampler/timing/handler.h"
+#include "libsampler/timing/warm_up.h"
 
 /* The kernel lets one thread send another only codes below zero, so a signal
  * that is passed on has this one, and its own in si_errno. */
@@ -167,9 +168,11 @@ COLD static void handle_for_program(siginfo_t *info, ucontext_t *context)
 
 HOT void sigprof_handle(int number, siginfo_t *info, void *context)
 {
+	(void)number;
+	warm_up(context);
+
 	enum signal_source source = timers_source_of(info);
 
-	(void)number;
 	if (unlikely(source == SOURCE_PROGRAM))
 		handle_for_program(info, context);
 	else

@@ -55,13 +55,15 @@ static const uint8_t *find_description(const struct mapping *mapping,
 	const struct search_entry *entry = table->entries;
 	int64_t wanted = (int64_t)(address - start);
 
-	/* The table is cold, so fetch both possible next probes at once. */
+	/* The tables are cold. Fetch the common entries, which mostly come
+	 * first, and both possible next probes at once. */
+	arch_prefetch((uintptr_t)&table->frame_offset + table->frame_offset);
 	for (size_t count = table->count; count > 1;) {
 		size_t half = count / 2;
 
 		count -= half;
-		__builtin_prefetch(entry + count / 2);
-		__builtin_prefetch(entry + half + count / 2);
+		arch_prefetch((uintptr_t)(entry + count / 2));
+		arch_prefetch((uintptr_t)(entry + half + count / 2));
 		entry += entry[half].function <= wanted ? half : 0;
 	}
 	if (entry->function > wanted)
@@ -70,8 +72,8 @@ static const uint8_t *find_description(const struct mapping *mapping,
 }
 
 /* A cursor over the entry's contents, after its length. */
-static struct dwarf_cursor open_entry(const struct mapping *mapping,
-				      const uint8_t *entry)
+HOT static struct dwarf_cursor open_entry(const struct mapping *mapping,
+					  const uint8_t *entry)
 {
 	uintptr_t end = mapping_readable_end(mapping, (uintptr_t)entry);
 	struct dwarf_cursor cursor = { entry,
@@ -84,7 +86,7 @@ static struct dwarf_cursor open_entry(const struct mapping *mapping,
 	return (struct dwarf_cursor){ contents, cursor.at, cursor.failed };
 }
 
-static uintptr_t read_pointer(struct dwarf_cursor *cursor, uint8_t encoding)
+HOT static uintptr_t read_pointer(struct dwarf_cursor *cursor, uint8_t encoding)
 {
 	uintptr_t base =
 		(encoding & 0x70) == DW_EH_PE_pcrel ? (uintptr_t)cursor->at : 0;
@@ -244,8 +246,8 @@ static void advance(struct interpreter *state, uint64_t distance)
 	move_to(state, state->location + distance * state->common->code_factor);
 }
 
-static bool run_instruction(struct interpreter *state, uint8_t opcode,
-			    struct dwarf_cursor *program)
+HOT static bool run_instruction(struct interpreter *state, uint8_t opcode,
+				struct dwarf_cursor *program)
 {
 	struct cfi_rules *rules = &state->row->rules;
 
@@ -301,7 +303,8 @@ static bool run_instruction(struct interpreter *state, uint8_t opcode,
 	}
 }
 
-static bool run_program(struct interpreter *state, struct dwarf_cursor program)
+HOT static bool run_program(struct interpreter *state,
+			    struct dwarf_cursor program)
 {
 	while (program.at < program.end && state->location <= state->target) {
 		uint8_t opcode = *program.at++;

@@ -63,6 +63,8 @@ static inline bool mapping_holds(const struct mapping *mapping,
 	return address - mapping->start < mapping->size;
 }
 
+extern struct module first_modules[];
+
 void modules_init(void);
 
 /* Finds the module whose code holds `address`. */

@@ -56,8 +56,8 @@ COLD static void make_cache_resident(void)
 	    MADV_POPULATE_WRITE);
 }
 
-static void remember(uint64_t place, uintptr_t before, uintptr_t after,
-		     uint32_t rule)
+HOT static void remember(uint64_t place, uintptr_t before, uintptr_t after,
+			 uint32_t rule)
 {
 	static atomic_uint stores;
 	uint64_t key = rule_key(place);

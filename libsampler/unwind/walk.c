@@ -11,7 +11,6 @@
 
 #define WORD sizeof(uint64_t)
 #define MAPPINGS_KEPT 4
-#define MOST_PREFETCHED 64u
 #define MAX_FRAME_SIZE (1 << 20)
 /* Stands for a frame pointer that is not known. */
 #define UNKNOWN_FP UINT64_MAX
@@ -218,8 +217,6 @@ COLD static enum stack_end step_slowly(struct walk *walk, uint32_t depth,
 				       uint32_t rule, struct frame *frame)
 {
 	switch (rule_kind(rule)) {
-	case RULE_OUTERMOST:
-		return STACK_COMPLETE;
 	case RULE_COMPLEX:
 		return step_by_tables(walk, depth, mapping, frame);
 	case RULE_FROM_FP:
@@ -242,14 +239,6 @@ static void drop_unconfirmed_frames(struct call_stack *stack,
 		stack->depth--;
 }
 
-/* Each step waits for the one before, so fetch ahead what they will likely need:
- * the rules of the thread's previous stack. */
-static void prefetch_rules(const struct call_stack *previous)
-{
-	for (uint32_t i = 1; i < MIN(previous->depth, MOST_PREFETCHED); i++)
-		__builtin_prefetch(rule_set_of(rule_key(previous->frames[i])));
-}
-
 HOT static void walk_stack(const struct registers *registers,
 			   const struct stack_bounds *bounds, int memory,
 			   struct call_stack *stack)
@@ -257,11 +246,11 @@ HOT static void walk_stack(const struct registers *registers,
 	struct frame frame = frame_of(registers, true);
 	struct mapping mapping = { 0 };
 	enum stack_end end = GO_ON;
-	uint32_t depth = 0;
+	uint32_t depth = 0, on_trail = 0;
 	/* Not initialised as a whole, which would touch two kilobytes. */
 	struct walk walk;
 
-	prefetch_rules(stack);
+	trail_prefetch(&stack->trail);
 	walk.bounds = bounds;
 	walk.full = *registers;
 	walk.full_depth = walk.interrupted_depth = walk.chained_depth = 0;
@@ -270,15 +259,22 @@ HOT static void walk_stack(const struct registers *registers,
 	stack_memory_start_at(&walk.memory, bounds, frame.sp);
 
 	for (; end == GO_ON && depth < FORMAT_MAX_DEPTH; depth++) {
-		uint32_t rule = RULE_NO_TABLE;
-
 		if (unlikely(!mapping_holds(&mapping, frame.address)))
 			mapping = find_mapping(&walk, frame.address);
-		stack->frames[depth] =
+
+		uint64_t place =
 			place_make(mapping.id,
 				   place_address(frame.address - mapping.bias));
-		if (likely(mapping.id))
-			rule = rule_find(&mapping, stack->frames[depth]);
+		uint32_t rule =
+			trail_find(&stack->trail, &on_trail, place, frame.sp);
+
+		if (!rule)
+			rule = mapping.id ? rule_find(&mapping, place) :
+					    RULE_NO_TABLE;
+		trail_add(
+			&stack->trail, depth,
+			(struct footprint){ place, rule, (uint32_t)frame.sp });
+		stack->frames[depth] = place;
 
 		if (likely(rule_kind(rule) == RULE_FROM_SP)) {
 			end = step_by_rule(&walk.memory, rule, frame.sp,
@@ -287,6 +283,8 @@ HOT static void walk_stack(const struct registers *registers,
 			   frame.fp != UNKNOWN_FP) {
 			end = step_by_rule(&walk.memory, rule, frame.fp,
 					   &frame);
+		} else if (rule_kind(rule) == RULE_OUTERMOST) {
+			end = STACK_COMPLETE;
 		} else {
 			/* Copies, so that the originals stay in registers. */
 			struct mapping here = mapping;
@@ -296,6 +294,7 @@ HOT static void walk_stack(const struct registers *registers,
 			frame = moved;
 		}
 	}
+	trail_end(&stack->trail, depth);
 	stack->depth = depth;
 	stack->end = end == GO_ON ? STACK_TOO_DEEP : end;
 	if (end != GO_ON && end != STACK_COMPLETE)

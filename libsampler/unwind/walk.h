@@ -4,11 +4,13 @@
 
 #include "libsampler/arch/arch.h"
 #include "libsampler/unwind/stack_memory.h"
+#include "libsampler/unwind/trail.h"
 #include "sampler_format.h"
 
 struct call_stack {
 	uint32_t depth;
 	enum stack_end end;
+	struct trail trail;
 	/* Each is a place (see modules.h). */
 	uint64_t frames[FORMAT_MAX_DEPTH];
 };

@@ -3,9 +3,8 @@
 
 #include "libsampler/arch/arch.h"
 
-__attribute__((hot)) void
-arch_registers_from_context(struct registers *registers,
-			    const ucontext_t *context)
+HOT void arch_registers_from_context(struct registers *registers,
+				     const ucontext_t *context)
 {
 	static const uint8_t slot_of[REGISTER_COUNT] = {
 		REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
@@ -19,8 +18,7 @@ arch_registers_from_context(struct registers *registers,
 	registers->known = REGISTER_BIT(REGISTER_COUNT) - 1;
 }
 
-__attribute__((hot)) const ucontext_t *
-arch_context_of_running_code(const ucontext_t *context)
+HOT const ucontext_t *arch_context_of_running_code(const ucontext_t *context)
 {
 	/* The kernel's frame: a return address, its context, then the info. */
 	const uint64_t info_offset =

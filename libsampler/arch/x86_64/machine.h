@@ -2,6 +2,8 @@
 #define LIBSAMPLER_ARCH_X86_64_MACHINE_H
 
 #include <linux/audit.h>
+#include <stdint.h>
+#include <ucontext.h>
 
 enum {
 	REGISTER_FP = 6,
@@ -11,6 +13,7 @@ enum {
 };
 
 #define ARCH_PAGE_SIZE ((uintptr_t)4096)
+#define ARCH_CACHE_LINE 64
 #define ARCH_ELF_MACHINE EM_X86_64
 #define ARCH_AUDIT AUDIT_ARCH_X86_64
 #define ARCH_VDSO_CLOCK "__vdso_clock_gettime"
@@ -38,6 +41,17 @@ static inline long arch_syscall(long number, long a, long b, long c, long d,
 			   "r"(r8), "r"(r9)
 			 : "rcx", "r11", "memory");
 	return result;
+}
+
+/* Never faults. gcc deletes a function that does only __builtin_prefetch(). */
+static inline void arch_prefetch(uintptr_t address)
+{
+	__asm__ volatile("prefetcht0 (%0)" : : "r"(address));
+}
+
+static inline uintptr_t arch_context_sp(const ucontext_t *context)
+{
+	return context->uc_mcontext.gregs[REG_RSP];
 }
 
 /* For a counter that only one thread changes. No signal can split it. */

@@ -15,7 +15,7 @@
 	.size \name, . - \name
 .endm
 
-	.section .text.hot, "ax", @progbits
+	.section hot_code, "ax", @progbits
 
 function arch_call_on_stack
 	push %rbp
