@@ -175,14 +175,15 @@ static const char *key_suffix(const Printer *printer, enum column_type type)
 static void put_row(Printer *printer, const Table *table, unsigned int row,
 		    const GPtrArray *leads)
 {
+	const Cell *cells = table_read_row(table, printer->report, row);
+
 	for (unsigned int at = 0; at < table->column_count; at++) {
 		const GString *lead = leads->pdata[at];
 
 		if (!lead)
 			continue;
 		put_bytes(printer, lead->str, lead->len);
-		put_cell(printer, table->columns[at].type,
-			 table_row(table, row)[at]);
+		put_cell(printer, table->columns[at].type, cells[at]);
 	}
 }
 

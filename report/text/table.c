@@ -25,6 +25,8 @@ void table_destroy(Table *table)
 		table_destroy(table->next);
 	json_decref(table->extra);
 	g_array_unref(table->cells);
+	if (table->items)
+		g_array_unref(table->items);
 	g_string_chunk_free(table->strings);
 	g_free(table);
 }
@@ -33,6 +35,38 @@ Cell *table_add_row(Table *table)
 {
 	g_array_set_size(table->cells, table->cells->len + table->column_count);
 	return table_row(table, table->row_count++);
+}
+
+static const void *item_at(GArray *items, size_t index)
+{
+	return items->data + index * g_array_get_element_size(items);
+}
+
+void table_set_rows(Table *table, const Report *report, GArray *items,
+		    RowFiller *fill)
+{
+	if (report->options->is_text) {
+		for (unsigned int row = 0; row < items->len; row++)
+			fill(table_add_row(table), report, item_at(items, row));
+		return;
+	}
+	table_add_row(table);
+	table->row_count = items->len;
+	table->items = g_array_ref(items);
+	table->fill = fill;
+}
+
+const Cell *table_read_row(const Table *table, const Report *report,
+			   unsigned int row)
+{
+	if (!table->items)
+		return table_row(table, row);
+
+	Cell *cells = table_row(table, 0);
+
+	memset(cells, 0, table->column_count * sizeof(Cell));
+	table->fill(cells, report, item_at(table->items, row));
+	return cells;
 }
 
 const char *table_printf(Table *table, const char *format, ...)

@@ -58,6 +58,9 @@ typedef struct {
 	bool known;
 } Cell;
 
+/* Sets the cells of the row for `item`. */
+typedef void RowFiller(Cell *row, const Report *report, const void *item);
+
 typedef struct Table {
 	/* The JSON key of the rows. */
 	const char *name;
@@ -80,6 +83,8 @@ typedef struct Table {
 
 	/* Private. */
 	GArray *cells;
+	GArray *items;
+	RowFiller *fill;
 	GStringChunk *strings;
 } Table;
 
@@ -94,6 +99,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_destroy)
 
 /* A row of unknown cells, which is valid until the next is added. */
 Cell *table_add_row(Table *table);
+
+/* Gives an empty table a row for each of `items`, in an order that is final.
+ * JSON and CSV fill each row as they write it, for there may be millions. */
+void table_set_rows(Table *table, const Report *report, GArray *items,
+		    RowFiller *fill);
+
+/* For JSON and CSV: a row that is valid until the next is read. */
+const Cell *table_read_row(const Table *table, const Report *report,
+			   unsigned int row);
 
 static inline Cell *table_row(const Table *table, unsigned int row)
 {

@@ -57,9 +57,25 @@ static GArray *grow_tree(const Report *report, bool *pruned)
 	}
 }
 
+static void fill_row(Cell *row, const Report *report, const void *item)
+{
+	const CallNode *node = item;
+	/* Inverted, the outermost rows are where the time was spent. */
+	const Cost *self = !report->options->inverted ? &node->self :
+			   node->depth == 1	      ? &node->total :
+							&(Cost){ 0 };
+
+	cells_share(row + TOTAL, report, &node->total);
+	cells_share(row + SELF, report, self);
+	cells_detail(row + DETAIL, report, &node->total);
+	row[DEPTH] = cell_number(node->depth - 1);
+	row[NAME] = cell_function(
+		profile_function(report->profile, node->function));
+	row[MODULE] = cell_module(report, node->function);
+}
+
 Table *tree_table(const Report *report, GError **error)
 {
-	const Profile *profile = report->profile;
 	bool inverted = report->options->inverted;
 	bool pruned;
 	g_autoptr(GArray) tree = grow_tree(report, &pruned);
@@ -77,26 +93,12 @@ Table *tree_table(const Report *report, GError **error)
 		table_create("tree", inverted ? inverted_columns : columns,
 			     G_N_ELEMENTS(columns));
 
-	array_each(const CallNode, node, tree) {
-		if (!node->depth)
-			continue;
-
-		Cell *row = table_add_row(table);
-		/* Inverted, the outermost rows are where the time was spent. */
-		const Cost *self = !inverted	    ? &node->self :
-				   node->depth == 1 ? &node->total :
-						      &(Cost){ 0 };
-
-		cells_share(row + TOTAL, report, &node->total);
-		cells_share(row + SELF, report, self);
-		cells_detail(row + DETAIL, report, &node->total);
-		row[DEPTH] = cell_number(node->depth - 1);
-		row[NAME] = cell_function(
-			profile_function(profile, node->function));
-		row[MODULE] = cell_module(report, node->function);
+	/* The root has no row. */
+	g_array_remove_index(tree, 0);
+	table_set_rows(table, report, tree, fill_row);
+	array_each(const CallNode, node, tree)
 		heavy += node->total.weight >=
 			 MAX(report->summary->total.weight / SHARES_SHOWN, 1);
-	}
 	table->is_partial = pruned;
 	table->depth_column = DEPTH;
 	table->default_limit = MAX(heavy, USUAL_ROWS);

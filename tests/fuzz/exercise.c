@@ -76,9 +76,11 @@ static void check_model(const Profile *profile)
 		g_assert_cmpuint(process->run, <, profile->runs->len);
 }
 
-static void write_one(const Profile *profile, const Options *options,
+static void write_one(const Profile *profile, Options *options,
 		      const View *view, const Format *format)
 {
+	options->is_text = format->render == render_text;
+
 	g_autoptr(Summary) summary = summary_create(profile);
 	bool compares = format->render ||
 			(format->traits & SHOWS_DIFF && options->inverted);
@@ -90,15 +92,14 @@ static void write_one(const Profile *profile, const Options *options,
 
 	if (format->write)
 		format->write(&report, out, NULL);
-	else if (format->render == render_text && view->write_text)
+	else if (options->is_text && view->write_text)
 		view->write_text(&report, out, NULL);
 	else if (table)
 		format->render(table, &report, out);
 	fclose(out);
 }
 
-static void write_some(const Profile *profile, const Options *options,
-		       uint32_t dice)
+static void write_some(const Profile *profile, Options *options, uint32_t dice)
 {
 	size_t view_count = 1, format_count = 1;
 
@@ -132,7 +133,6 @@ bool exercise(const uint8_t *bytes, size_t size)
 		.width = dice % 23 > 11 ? 0 : 40,
 		.limit = LIMIT_DEFAULT,
 		.fail_above = -1,
-		.is_text = dice % 29 > 14,
 	};
 	g_autoptr(Filter) filter = filter_create(&options, NULL);
 	g_autoptr(Profile) profile = load(bytes, size, &options);
