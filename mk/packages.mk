@@ -3,8 +3,8 @@
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libglib2.0-dev libdw-dev libelf-dev \
 	libiberty-dev libjansson-dev zlib1g-dev libdeflate-dev libzstd-dev
-TEST_PACKAGES := check g++ clang lld llvm binutils dwz libc6-dbg libdebuginfod1 \
-	libunwind-dev libxml2-utils bash-completion bsdutils perl
+TEST_PACKAGES := check g++ clang lld llvm binutils binutils-gold dwz libc6-dbg \
+	libdebuginfod1 libunwind-dev libxml2-utils bash-completion bsdutils perl
 # For check-full, lint, fuzz and bench.
 FULL_PACKAGES := clang-format clang-tidy shellcheck pyflakes3 mypy mandoc \
 	libclang-rt-dev git cmake lcov time python3 python3-dbg sqlite3 xz-utils zstd \
