@@ -21,7 +21,9 @@ BASE_CPPFLAGS := -I. -Iinclude -D_GNU_SOURCE -DSAMPLER_VERSION='"$(VERSION)"'
 package_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1)))
 package_libs = $(shell $(PKG_CONFIG) --libs $(1))
 TOOL_PACKAGES := glib-2.0 gio-2.0 libdw libelf jansson zlib
-TOOL_CFLAGS = $(eval TOOL_CFLAGS := $(call package_cflags,$(TOOL_PACKAGES)))$(TOOL_CFLAGS)
+# Holds the code to the oldest GLib that the supported systems have.
+GLIB_API := -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72
+TOOL_CFLAGS = $(eval TOOL_CFLAGS := $(GLIB_API) $(call package_cflags,$(TOOL_PACKAGES)))$(TOOL_CFLAGS)
 TOOL_LIBS = -Wl,--as-needed $(call package_libs,$(TOOL_PACKAGES)) -liberty -lm
 
 sources_in = $(sort $(shell find $(1) -name '*.c' 2>/dev/null))

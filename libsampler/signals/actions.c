@@ -126,8 +126,10 @@ struct sigaction actions_believed(int number)
 void actions_reset(int number, bool really)
 {
 	const struct sigaction standard = { .sa_handler = SIG_DFL };
+	struct taken_signal *signal = find_taken(number);
 
-	believe(find_taken(number), &standard);
+	if (signal)
+		believe(signal, &standard);
 	if (really)
 		change_really(number, &standard, NULL);
 }
