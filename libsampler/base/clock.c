@@ -1,11 +1,8 @@
-/* Signal-safe, except for clock_init(). */
+/* Signal-safe. */
 #include "libsampler/base/clock.h"
 
-#include <link.h>
-#include <string.h>
-#include <sys/auxv.h>
-
 #include "libsampler/arch/arch.h"
+#include "libsampler/base/symbols.h"
 #include "libsampler/base/sys.h"
 #include "sampler_format.h"
 
@@ -15,38 +12,9 @@ typedef int clock_reader(clockid_t clock, struct timespec *time);
 static clock_reader *_Atomic vdso_clock;
 static _Atomic uint64_t random_state;
 
-static uintptr_t find_in_vdso(const char *wanted)
-{
-	uintptr_t base = getauxval(AT_SYSINFO_EHDR);
-	const ElfW(Ehdr) *header = (const void *)base;
-
-	if (!header)
-		return 0;
-
-	const ElfW(Shdr) *sections = (const void *)(base + header->e_shoff);
-
-	for (int i = 0; i < header->e_shnum; i++) {
-		const ElfW(Shdr) *table = &sections[i];
-		const ElfW(Sym) *symbols =
-			(const void *)(base + table->sh_offset);
-
-		if (table->sh_type != SHT_DYNSYM)
-			continue;
-
-		const char *names =
-			(const char *)base + sections[table->sh_link].sh_offset;
-
-		for (size_t j = 0; j < table->sh_size / sizeof(*symbols); j++)
-			if (strcmp(names + symbols[j].st_name, wanted) == 0)
-				return base + table->sh_offset -
-				       table->sh_addr + symbols[j].st_value;
-	}
-	return 0;
-}
-
 void clock_init(void)
 {
-	vdso_clock = (clock_reader *)find_in_vdso(ARCH_VDSO_CLOCK);
+	vdso_clock = symbols_first(ARCH_VDSO_CLOCK);
 	random_state = checksum_mix(clock_read(CLOCK_REALTIME), SYS(getpid));
 }
 

@@ -1,5 +1,5 @@
 /* Clocks, in nanoseconds.
- * Signal-safe: everything but clock_init(). */
+ * Signal-safe: everything here. */
 #ifndef LIBSAMPLER_BASE_CLOCK_H
 #define LIBSAMPLER_BASE_CLOCK_H
 

@@ -18,6 +18,6 @@
  * travel in the same six registers. */
 #define ANY_PARAMETERS (long a, long b, long c, long d, long e, long f)
 #define CALL_REAL_WITH_ANY(name) \
-	((long(*) ANY_PARAMETERS)real_address(&real_##name))(a, b, c, d, e, f)
+	((long(*) ANY_PARAMETERS)REAL_ADDRESS(#name))(a, b, c, d, e, f)
 
 #endif

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "libsampler/base/clock.h"
-#include "libsampler/base/real.h"
 #include "libsampler/base/seccomp.h"
 #include "libsampler/control/control.h"
 #include "libsampler/control/threads.h"
@@ -199,7 +198,6 @@ void library_start(void)
 
 	int saved_errno = errno;
 
-	real_resolve_all();
 	/* A set-user-ID program must not write where its caller says. */
 	if (!getauxval(AT_SECURE)) {
 		long descriptor = find_run(&accounted, &error);

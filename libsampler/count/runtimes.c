@@ -12,10 +12,6 @@ void __monstartup(unsigned long low, unsigned long high);
 void moncontrol(int mode);
 void _mcleanup(void);
 
-DECLARE_REAL_LATE(__monstartup);
-DECLARE_REAL_LATE(moncontrol);
-DECLARE_REAL_LATE(_mcleanup);
-
 void *_Atomic runtimes_mcount, *_Atomic runtimes_fentry;
 
 /* libc's would take SIGPROF and the timer without passing our wrappers, and
@@ -25,8 +21,8 @@ WRAPPER(void, __monstartup, (unsigned long low, unsigned long high))
 	library_start();
 	if (stream_is_open())
 		return;
-	runtimes_mcount = dlsym(RTLD_NEXT, "mcount");
-	runtimes_fentry = dlsym(RTLD_NEXT, "__fentry__");
+	runtimes_mcount = symbols_next("mcount");
+	runtimes_fentry = symbols_next("__fentry__");
 	REAL(__monstartup)(low, high);
 }
 
@@ -59,33 +55,17 @@ static function_hook *_Atomic function_exit;
 /* libc's do nothing, and time spent in them would not show as ours. */
 static function_hook *find_hook(const char *name)
 {
-	void *hook = dlsym(RTLD_NEXT, name);
+	void *hook = symbols_next(name);
 
 	return home_of(hook) == home_of(gnu_get_libc_version()) ? NULL : hook;
 }
 
-static void find_hooks(void *enter)
-{
-	static THREAD_LOCAL bool is_looking;
-
-	/* The loader may call an instrumented allocator. */
-	if (is_looking)
-		return;
-
-	int saved_errno = errno;
-
-	is_looking = true;
-	function_exit = find_hook("__cyg_profile_func_exit");
-	runtimes_function_enter = *(function_hook **)enter =
-		find_hook("__cyg_profile_func_enter");
-	errno = saved_errno;
-}
-
 static void enter_first_function(void *function, void *call_site)
 {
-	function_hook *enter = NULL;
+	function_hook *enter = find_hook("__cyg_profile_func_enter");
 
-	thread_work_undisturbed(find_hooks, &enter);
+	function_exit = find_hook("__cyg_profile_func_exit");
+	runtimes_function_enter = enter;
 	if (enter)
 		enter(function, call_site);
 }

@@ -8,12 +8,6 @@
 #include "libsampler/output/output.h"
 #include "libsampler/record/stream.h"
 
-DECLARE_REAL(close);
-DECLARE_REAL(close_range);
-DECLARE_REAL(closefrom);
-DECLARE_REAL(dup2);
-DECLARE_REAL(dup3);
-
 /* Ours, if it lies in the range; otherwise -1. */
 static int ours_within(unsigned int first, unsigned int last)
 {

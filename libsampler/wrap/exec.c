@@ -15,11 +15,6 @@
 #include "libsampler/timing/observer.h"
 #include "libsampler/timing/timers.h"
 
-DECLARE_REAL(execve);
-DECLARE_REAL(execvpe);
-DECLARE_REAL(fexecve);
-DECLARE_REAL(execveat);
-
 static void copy_environment(struct exec *exec, char *const *entry)
 {
 	size_t count = 0;

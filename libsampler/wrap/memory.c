@@ -5,9 +5,6 @@
 #include "libsampler/base/wrapper.h"
 #include "libsampler/record/thread.h"
 
-DECLARE_REAL(mprotect);
-DECLARE_REAL(pkey_mprotect);
-
 static void note_guard_of(struct thread *thread, uintptr_t start, size_t size)
 {
 	struct stack_bounds *stack = thread ? &thread->stack_bounds : NULL;

@@ -45,9 +45,6 @@ static struct sigevent *relayed(struct sigevent *event, struct sigevent *copy)
 	return event;
 }
 
-DECLARE_REAL_VERSION(timer_create, ARCH_LIBC_TIMER);
-DECLARE_REAL(mq_notify);
-
 WRAPPER(int, timer_create,
 	(clockid_t clock, struct sigevent *event, timer_t *timer))
 {

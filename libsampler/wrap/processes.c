@@ -10,10 +10,6 @@
 #include "libsampler/control/threads.h"
 #include "libsampler/signals/actions.h"
 
-DECLARE_REAL(_exit);
-DECLARE_REAL(_Fork);
-DECLARE_REAL(daemon);
-
 WRAPPER(void, _exit, (int status))
 {
 	control_finish(NULL);
@@ -40,8 +36,6 @@ WRAPPER(int, daemon, (int keep_folder, int keep_descriptors))
 	return REAL(daemon)(keep_folder, keep_descriptors);
 }
 
-DECLARE_REAL(clone);
-
 WRAPPER(int, clone,
 	(int (*function)(void *), void *stack, int flags, void *argument,
 	 pid_t *parent_tid, void *tls, pid_t *child_tid))
@@ -52,8 +46,7 @@ WRAPPER(int, clone,
 			   child_tid);
 }
 
-#define SPAWN(name, version)                                     \
-	DECLARE_REAL_VERSION(name, version);                     \
+#define SPAWN(name)                                              \
 	WRAPPER(long, name, ANY_PARAMETERS)                      \
 	{                                                        \
 		struct revelation revelation = actions_reveal(); \
@@ -62,7 +55,7 @@ WRAPPER(int, clone,
 		return result;                                   \
 	}
 
-SPAWN(posix_spawn, ARCH_LIBC_SPAWN)
-SPAWN(posix_spawnp, ARCH_LIBC_SPAWN)
-SPAWN(system, NULL)
-SPAWN(popen, NULL)
+SPAWN(posix_spawn)
+SPAWN(posix_spawnp)
+SPAWN(system)
+SPAWN(popen)

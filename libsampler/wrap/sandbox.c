@@ -38,7 +38,6 @@ void sandbox_leave(void)
 }
 
 #define CONFINEMENT(name)                               \
-	DECLARE_REAL(name);                             \
 	WRAPPER(long, name, ANY_PARAMETERS)             \
 	{                                               \
 		sandbox_enter();                        \
@@ -152,8 +151,6 @@ long sandbox_prctl(const long *arguments, call_maker *make, const void *call)
 		clock_avoid_vdso();
 	return make(call);
 }
-
-DECLARE_REAL(prctl);
 
 static long make_prctl(const void *call)
 {

@@ -9,17 +9,6 @@
 #include "libsampler/signals/sigprof.h"
 #include "libsampler/timing/timers.h"
 
-DECLARE_REAL(sigaction);
-DECLARE_REAL(signal);
-DECLARE_REAL(__sysv_signal);
-DECLARE_REAL(sigset);
-DECLARE_REAL(sigignore);
-DECLARE_REAL(sigprocmask);
-DECLARE_REAL(pthread_sigmask);
-DECLARE_REAL(sigaltstack);
-DECLARE_REAL(setitimer);
-DECLARE_REAL(getitimer);
-
 /* Old, but still called. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 

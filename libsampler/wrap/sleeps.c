@@ -47,14 +47,12 @@ void sleeps_announce(void)
 		thread_work_undisturbed(review, thread);
 }
 
-#define SLEEP_VERSION(name, version)             \
-	DECLARE_REAL_VERSION(name, version);     \
+#define SLEEP(name)                              \
 	WRAPPER(long, name, ANY_PARAMETERS)      \
 	{                                        \
 		sleeps_announce();               \
 		return CALL_REAL_WITH_ANY(name); \
 	}
-#define SLEEP(name) SLEEP_VERSION(name, NULL)
 
 SLEEP(nanosleep)
 SLEEP(clock_nanosleep)
@@ -77,14 +75,13 @@ SLEEP(sem_clockwait)
 SLEEP(cnd_wait)
 SLEEP(cnd_timedwait)
 SLEEP(pthread_cond_clockwait)
-SLEEP_VERSION(pthread_cond_wait, ARCH_LIBC_CONDITION)
-SLEEP_VERSION(pthread_cond_timedwait, ARCH_LIBC_CONDITION)
+SLEEP(pthread_cond_wait)
+SLEEP(pthread_cond_timedwait)
 
 /* On a busy core, these let the scheduler preempt a thread between ticks. */
 SLEEP(sched_yield)
 SLEEP(clock)
 SLEEP(getrusage)
-DECLARE_REAL(clock_gettime);
 
 static __attribute__((noinline)) int read_cpu_clock(clockid_t clock,
 						    struct timespec *time)
@@ -103,7 +100,6 @@ WRAPPER(int, clock_gettime, (clockid_t clock, struct timespec *time))
 
 /* These take a mask for the time of the wait, as the argument named. */
 #define SLEEP_WITH_MASK(name, mask)                                          \
-	DECLARE_REAL(name);                                                  \
 	WRAPPER(long, name, ANY_PARAMETERS)                                  \
 	{                                                                    \
 		sleeps_announce();                                           \
@@ -122,8 +118,6 @@ SLEEP_WITH_MASK(__ppoll_chk, d)
 SLEEP_WITH_MASK(pselect, f)
 SLEEP_WITH_MASK(epoll_pwait, e)
 SLEEP_WITH_MASK(epoll_pwait2, e)
-
-DECLARE_REAL(sigtimedwait);
 
 WRAPPER(int, sigtimedwait,
 	(const sigset_t *set, siginfo_t *info, const struct timespec *timeout))

@@ -13,8 +13,6 @@
 #include "libsampler/wrap/signals.h"
 #include "libsampler/wrap/sleeps.h"
 
-DECLARE_REAL(syscall);
-
 struct call {
 	long number;
 	long argument[6];

@@ -6,9 +6,6 @@
 #include "libsampler/base/wrapper.h"
 #include "libsampler/control/library.h"
 
-DECLARE_REAL(pthread_create);
-DECLARE_REAL(thrd_create);
-
 WRAPPER(int, pthread_create,
 	(pthread_t * handle, const pthread_attr_t *attributes,
 	 void *(*routine)(void *), void *argument))

@@ -7,9 +7,6 @@
 
 void __cxa_finalize(void *module);
 
-DECLARE_REAL(dlclose);
-DECLARE_REAL_LATE(__cxa_finalize);
-
 WRAPPER(int, dlclose, (void *handle))
 {
 	unloading_begin();

@@ -1,6 +1,6 @@
 # sampler-run starts a run with the library's own code, so the two cannot differ.
 RUN_OBJECTS := $(call objects_of,$(call sources_in,run/launch run/common libsampler/setup) \
-	$(addprefix libsampler/base/,clock.c seccomp.c sys.c text.c))
+	$(addprefix libsampler/base/,clock.c symbols.c seccomp.c sys.c text.c))
 
 $(BUILD)/bin/sampler-run: $(RUN_OBJECTS)
 	$(LINK) $^ $(TOOL_LIBS)

@@ -20,12 +20,6 @@ enum {
 /* Leaf functions may keep data this far below the stack pointer. */
 #define ARCH_RED_ZONE 128
 
-/* The symbol versions of libc functions that have an obsolete twin. */
-#define ARCH_LIBC_OLDEST "GLIBC_2.2.5"
-#define ARCH_LIBC_CONDITION "GLIBC_2.3.2"
-#define ARCH_LIBC_TIMER "GLIBC_2.3.3"
-#define ARCH_LIBC_SPAWN "GLIBC_2.15"
-
 /* Returns the result or -errno, and leaves errno alone. */
 static inline long arch_syscall(long number, long a, long b, long c, long d,
 				long e, long f)
