@@ -6,7 +6,7 @@
 #include <link.h>
 #include <string.h>
 
-#include "libsampler/base/base.h"
+#include "libsampler/base/text.h"
 
 #define VERSION_IS_HIDDEN 0x8000
 
@@ -55,13 +55,11 @@ static bool defines(const struct tables *tables, uint32_t index,
 		    const char *name)
 {
 	const ElfW(Sym) *symbol = &tables->symbols[index];
-	const char *own = tables->names + symbol->st_name;
 
 	return symbol->st_shndx != SHN_UNDEF &&
 	       !(tables->versions &&
 		 tables->versions[index] & VERSION_IS_HIDDEN) &&
-	       strlen(own) == strlen(name) &&
-	       memcmp(own, name, strlen(name)) == 0;
+	       text_equal(tables->names + symbol->st_name, name);
 }
 
 /* These return the symbol's index, or 0. */
@@ -135,8 +133,7 @@ static bool is_libc(const struct link_map *object)
 	size_t size = strlen(object->l_name) + 1;
 
 	return size >= sizeof(ending) &&
-	       memcmp(object->l_name + size - sizeof(ending), ending,
-		      sizeof(ending)) == 0;
+	       text_equal(object->l_name + size - sizeof(ending), ending);
 }
 
 /* Objects up to libc are never unloaded, so no lock is needed. libc may come

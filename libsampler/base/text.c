@@ -60,6 +60,13 @@ bool text_read_number(const char **string, unsigned int base, uint64_t *number)
 	return *string > start;
 }
 
+bool text_equal(const char *a, const char *b)
+{
+	size_t length = strlen(a);
+
+	return strlen(b) == length && memcmp(a, b, length) == 0;
+}
+
 const char *text_of_error(long result)
 {
 	const char *description = strerrordesc_np((int)-result);

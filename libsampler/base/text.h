@@ -30,6 +30,9 @@ void text_add_number(struct text *text, uint64_t number, unsigned int base,
 /* Reads digits and advances `*string`. Fails on none, or on overflow. */
 bool text_read_number(const char **string, unsigned int base, uint64_t *number);
 
+/* strcmp may be a sanitizer's or the program's own. */
+bool text_equal(const char *a, const char *b);
+
 /* What a negative result of SYS() means. */
 const char *text_of_error(long result);
 

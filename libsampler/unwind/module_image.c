@@ -141,20 +141,15 @@ static bool ask_kernel_for_path(const struct module_image *image,
 	return read_link(link.data, path);
 }
 
-static bool is_named(const struct module_image *image, const char *name)
-{
-	return strlen(image->name) == strlen(name) &&
-	       memcmp(image->name, name, strlen(name)) == 0;
-}
-
 static void find_path(const struct module_image *image,
 		      const struct module *module, struct text *path)
 {
-	if (is_named(image, MODULE_OWN_PROGRAM)) {
+	if (text_equal(image->name, MODULE_OWN_PROGRAM)) {
 		read_link(MODULE_OWN_PROGRAM, path);
 		return;
 	}
-	if (image->name[0] != '/' && !is_named(image, MODULE_VDSO_NAME)) {
+	if (image->name[0] != '/' &&
+	    !text_equal(image->name, MODULE_VDSO_NAME)) {
 		if (ask_kernel_for_path(image, module, path))
 			return;
 		if (SYS(getcwd, path->data, path->capacity) > 0) {
