@@ -25,7 +25,7 @@ lint-python:
 	@mypy --strict --no-error-summary --cache-dir=/dev/null tests/workloads/*.py
 
 lint-man:
-	@mandoc -Tlint -Wwarning man/*
+	@mandoc -Tlint man/*
 
 $(TIDY_C):
 	$(TIDY) -std=gnu11 $(TOOL_CFLAGS) $(TIDY_FLAGS)
